@@ -1,0 +1,1 @@
+"""Exact L1 (lasso) graphs, and learning on graphs."""
