@@ -42,3 +42,8 @@ class Dataset:
         rows = np.sort(np.random.default_rng(seed).choice(total, size, replace=False))
         note = f"This is a random sample of {size:,} of the {total:,} rows (seed {seed})."
         return replace(self, X=self.X[rows], y=self.y[rows], ids=self.ids[rows], notes=(*self.notes, note))
+
+
+def row_numbers(count: int) -> np.ndarray:
+    """Return "1", "2", ...: the IDs of rows that have none of their own."""
+    return np.arange(1, count + 1).astype(str).astype(object)

@@ -1,0 +1,48 @@
+"""Two coordinates a point, for drawing data of any width."""
+
+import numpy as np
+
+METHODS = ("pca", "tsne")
+# t-SNE needs only the neighbours, and these survive a cut to this many principal components.
+_TSNE_WIDTH = 50
+_PERPLEXITY = 30.0
+
+
+def project(X: np.ndarray, method: str = "pca", seed: int = 0) -> np.ndarray:
+    """Return an (N, 2) layout of the rows of X, the same on every call.
+
+    Two columns are returned as they are, and a single one is laid along a level line. Under four points,
+    or points all alike, get PCA whatever the method: a plane holds them exactly.
+
+    >>> project(np.array([[0.0, 0, 0], [0, 0, 2], [0, 0, 7]]))[:, 0].round().tolist()
+    [-3.0, -1.0, 4.0]
+    """
+    if method not in METHODS:
+        raise ValueError(f"method is {method!r}; choose from {', '.join(METHODS)}.")
+    X = np.asarray(X, dtype=float)
+    if X.shape[1] <= 2:
+        return _two_columns(X)
+    if (X[0] == X).all():
+        return np.zeros((len(X), 2))
+    if method == "pca" or len(X) < 4:
+        return _two_columns(_principal_components(X, 2, seed))
+
+    from sklearn.manifold import TSNE
+
+    reduced = _principal_components(X, _TSNE_WIDTH, seed)
+    # t-SNE works in float32, which data in very large or very small units would leave.
+    reduced /= reduced[:, 0].std()
+    tsne = TSNE(perplexity=min(_PERPLEXITY, (len(X) - 1) / 3), init=1e-4 * reduced[:, :2], random_state=seed)
+    return tsne.fit_transform(reduced).astype(float)
+
+
+def _principal_components(X: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Scores on the leading axes, each axis signed so that its largest loading is positive."""
+    from sklearn.decomposition import PCA
+
+    # Centred first: PCA's quick path subtracts the mean from the covariance, which a far origin ruins.
+    return PCA(min(count, *X.shape), copy=False, random_state=seed).fit_transform(X - X.mean(axis=0))
+
+
+def _two_columns(X: np.ndarray) -> np.ndarray:
+    return np.pad(X, ((0, 0), (0, 2 - X.shape[1])))
