@@ -42,7 +42,7 @@ SHAPES = {
     ),
     "rings": Shape("Linked rings", "Two rings in 3-D, linked like a chain.", shapes.rings, 0.3),
     "clouds": Shape("Two clouds", "Separate clouds that one label each can fill.", shapes.clouds, 0.9),
-    "bands": Shape("Parallel bands", "Two long bands that a few labels misjudge.", shapes.bands, 0.07, 110),
+    "bands": Shape("Parallel bands", "Two long bands that a few labels misjudge.", shapes.bands, 0.35, 110),
     "subspaces": Shape(
         "Union of subspaces",
         "Five crossing subspaces in 40 dimensions, where near points often differ in class.",

@@ -57,7 +57,7 @@ def clouds(size: int, noise: float, rng: Generator) -> Points:
 def bands(size: int, noise: float, rng: Generator) -> Points:
     """Two long parallel bands in the positive quadrant, so that no dot product is negative."""
     y, along = _spread(size, (56, 54), rng)
-    X = 1 + 4 * along[:, None] + np.outer(2 * y - 1, (0.2, -0.2))
+    X = np.outer(along, (16, 4)) + np.outer(y, (5, 6)) + np.array([13, 9])
     return np.abs(rng.normal(X, noise)), y
 
 
