@@ -1,0 +1,38 @@
+"""From directed weights between distinct points to a symmetric affinity between all rows."""
+
+import numpy as np
+from scipy import sparse
+
+from l1core.data.arrays import as_option
+from l1core.data.twins import Twins
+
+WEIGHTS = ("auto", "squared", "abs")
+# A row is joined to at most this many copies of a neighbour, which keeps the graph of a repetitive table sparse.
+TWIN_LINKS = 10
+
+
+def strengths(coefficients: sparse.csr_matrix, kernel: str, weights: str = "auto") -> sparse.csr_matrix:
+    """Non-negative edge strengths: the coefficients squared (usual for the linear kernel) or their sizes."""
+    if as_option("weights", weights, WEIGHTS) == "auto":
+        weights = "squared" if kernel == "linear" else "abs"
+    return coefficients.power(2) if weights == "squared" else abs(coefficients)
+
+
+def lasso_affinity(coefficients: sparse.csr_matrix, kernel: str, weights: str = "auto") -> sparse.csr_matrix:
+    """(S + S') / 2 for the `strengths` S."""
+    directed = strengths(coefficients, kernel, weights)
+    return (directed + directed.T) / 2
+
+
+def spread_to_twins(affinity: sparse.csr_matrix, twins: Twins, full: np.ndarray | float) -> sparse.csr_matrix:
+    """Give every row the edges of its distinct point, and join twins to each other with weight ``full``."""
+    if not twins.any:
+        return affinity
+    edges = (affinity + sparse.diags(full * (twins.copies > 1.0))).tocsr()[twins.group].tocoo()
+    own = twins.group[edges.row] == edges.col
+    count = np.minimum(twins.copies[edges.col] - own, TWIN_LINKS)
+    entry, column = twins.fan_out(edges.col, twins.rank[edges.row] + own, count)
+    directed = sparse.csr_matrix(
+        (edges.data[entry], (edges.row[entry], column)), shape=(len(twins.group),) * 2
+    )
+    return directed.maximum(directed.T)

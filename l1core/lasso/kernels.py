@@ -1,0 +1,182 @@
+"""The vector loops that all solvers share, and the exact entries of K."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from l1core.lasso.jit import hot, kernel
+
+NO_SELF = -1.0
+
+
+class Form(NamedTuple):
+    """The problems of all nodes, as compiled code sees them.
+
+    Node p minimises ``w'(K + diag(ridge))w / 2 - K[p].w + lam |w|_1`` over the first ``len(ridge)`` rows of
+    ``points``, the candidates; any further rows are new points to be coded. K is the dot product where
+    ``gamma[p]`` is 0 (rows have length 1, or 0) and otherwise ``exp(-gamma[p] |x - z|^2)``.
+    A row may stand for several twins, so p can be its own candidate, with ``own_ridge[p]`` as its ridge;
+    where that is `NO_SELF`, w[p] = 0.
+    """
+
+    points: np.ndarray
+    gamma: np.ndarray
+    ridge: np.ndarray
+    own_ridge: np.ndarray
+    positive: bool
+
+
+@hot
+def is_candidate(form: Form, p: int, u: int) -> bool:
+    return u != p or form.own_ridge[p] != NO_SELF
+
+
+@hot
+def ridge_of(form: Form, p: int, u: int) -> float:
+    return form.own_ridge[p] if u == p else form.ridge[u]
+
+
+@hot
+def pull(form: Form, score: float) -> float:
+    """What is compared with lambda to decide whether a zero weight should move."""
+    return score if form.positive else abs(score)
+
+
+@hot
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@hot
+def squared_distance(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += (a[i] - b[i]) * (a[i] - b[i])
+    return total
+
+
+@hot
+def dots(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
+    """``out[i] = rows[index[i]] . vector``, four rows at a time to share the loads of the vector."""
+    whole = len(index) & ~3
+    for i in range(0, whole, 4):
+        a, b, c, d = rows[index[i]], rows[index[i + 1]], rows[index[i + 2]], rows[index[i + 3]]
+        sa = sb = sc = sd = 0.0
+        for k in range(len(vector)):
+            sa += a[k] * vector[k]
+            sb += b[k] * vector[k]
+            sc += c[k] * vector[k]
+            sd += d[k] * vector[k]
+        out[i], out[i + 1], out[i + 2], out[i + 3] = sa, sb, sc, sd
+    for i in range(whole, len(index)):
+        out[i] = dot(vector, rows[index[i]])
+
+
+@hot
+def subtract_rows(out: np.ndarray, rows: np.ndarray, index: np.ndarray, weights: np.ndarray) -> None:
+    """``out -= weights @ rows[index, :len(out)]``, four rows at a time to share the stores."""
+    whole = len(index) & ~3
+    for i in range(0, whole, 4):
+        a, b, c, d = rows[index[i]], rows[index[i + 1]], rows[index[i + 2]], rows[index[i + 3]]
+        wa, wb, wc, wd = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+        for k in range(len(out)):
+            out[k] -= wa * a[k] + wb * b[k] + wc * c[k] + wd * d[k]
+    for i in range(whole, len(index)):
+        a, wa = rows[index[i]], weights[i]
+        for k in range(len(out)):
+            out[k] -= wa * a[k]
+
+
+@hot
+def copy(out: np.ndarray, source: np.ndarray) -> None:
+    """``out[:len(source)] = source``; numba's slice assignment allocates."""
+    for i in range(len(source)):
+        out[i] = source[i]
+
+
+@hot
+def similarity(form: Form, p: int, u: int, v: int) -> float:
+    """K[u, v] in node p's problem."""
+    if form.gamma[p] == 0:
+        return dot(form.points[u], form.points[v])
+    return math.exp(-form.gamma[p] * squared_distance(form.points[u], form.points[v]))
+
+
+@hot
+def similarities(out: np.ndarray, form: Form, p: int, u: int, index: np.ndarray) -> None:
+    """K[u, index] in node p's problem."""
+    if form.gamma[p] == 0:
+        dots(out, form.points[u], form.points, index)
+    else:
+        for i in range(len(index)):
+            out[i] = similarity(form, p, u, index[i])
+
+
+@hot
+def residual(out: np.ndarray, form: Form, p: int, support: np.ndarray, weights: np.ndarray) -> None:
+    """What is left of point p under the linear kernel."""
+    copy(out, form.points[p])
+    subtract_rows(out, form.points, support, weights)
+
+
+@hot
+def exact_scores(
+    out: np.ndarray,
+    form: Form,
+    p: int,
+    support: np.ndarray,
+    weights: np.ndarray,
+    index: np.ndarray,
+    scratch: np.ndarray,
+) -> None:
+    """``K[p, index] - weights @ K[support, index]``: the scores, less the ridge's share.
+
+    ``scratch`` is as long as a point.
+    """
+    if form.gamma[p] == 0:
+        residual(scratch, form, p, support, weights)
+        dots(out, scratch, form.points, index)
+    else:
+        for i in range(len(index)):
+            score = similarity(form, p, p, index[i])
+            for a in range(len(support)):
+                score -= weights[a] * similarity(form, p, support[a], index[i])
+            out[i] = score
+
+
+@hot
+def _standardise(X: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(X)):
+        x, row = X[i], out[i]
+        total = spread = 0.0
+        for k in range(len(x)):
+            row[k] = x[k] - x[0]  # exactly zero for a constant row, which subtracting the mean is not
+            total += row[k]
+            spread += abs(row[k])
+        if spread > 1e-300:
+            mean, shrink = total / len(x), 1 / spread
+            for k in range(len(x)):
+                row[k] = (row[k] - mean) * shrink
+            stretch = 1 / math.sqrt(dot(row, row))
+            for k in range(len(x)):
+                row[k] *= stretch
+
+
+def standardise(X: np.ndarray) -> np.ndarray:
+    """Give each row mean 0 and length 1, so that dot products are correlations. Constant rows become 0."""
+    out = np.empty(X.shape)
+    _standardise(X, out)
+    return out
+
+
+@kernel
+def pair_distances(A: np.ndarray, i: np.ndarray, B: np.ndarray, j: np.ndarray) -> np.ndarray:
+    """The distance from ``A[i[e]]`` to ``B[j[e]]`` for each e."""
+    out = np.empty(len(i))
+    for e in range(len(i)):
+        out[e] = math.sqrt(squared_distance(A[i[e]], B[j[e]]))
+    return out

@@ -1,0 +1,98 @@
+"""Distances and nearest neighbours, and the Gaussian width that they give each point."""
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from l1core.lasso.kernels import pair_distances
+from l1core.lasso.threads import core_count
+
+WIDTH_NEIGHBOUR = 10
+# Above this many columns a tree visits most points anyway, and matrix products are quicker.
+TREE_COLUMNS = 12
+
+
+def unit_of(X: np.ndarray) -> float:
+    """A power of two near the spread of ``X``. Dividing by it is exact and keeps squares in range."""
+    return float(np.ldexp(1.0, np.frexp(np.ptp(X, axis=0).max())[1]))
+
+
+def _prepare(X: np.ndarray, queries: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, float]:
+    unit = unit_of(X)
+    points = X / unit
+    return points, points if queries is None else queries / unit, unit
+
+
+def _centred(points: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Distances from inner products lose digits far from the origin; chosen pairs are then measured directly."""
+    centre = np.median(points[:: max(1, len(points) // 200)], axis=0)
+    known = points - centre
+    return known, known if targets is points else targets - centre
+
+
+def nearest(X: np.ndarray, k: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Return (distances, indices) of each query's ``k`` nearest rows of ``X``, nearest first.
+
+    Without queries, each row's nearest other rows. ``k`` is cut to the number that there are.
+    """
+    own = queries is None
+    k = min(k + own, len(X))
+    points, targets, unit = _prepare(X, queries)
+    if X.shape[1] <= TREE_COLUMNS:
+        distance, index = KDTree(points).query(targets, range(1, k + 1), workers=core_count())
+    else:
+        from sklearn.neighbors import NearestNeighbors
+
+        known, asked = _centred(points, targets)
+        search = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(known)
+        index = search.kneighbors(asked, return_distance=False)
+        sources = np.repeat(np.arange(len(targets)), k)
+        distance = pair_distances(targets, sources, points, index.ravel()).reshape(index.shape)
+    if own:
+        other = index != np.arange(len(X))[:, None]
+        other[other.all(axis=1), -1] = False  # twins crowded the row itself out of the list
+        distance, index = distance[other].reshape(len(X), -1), index[other].reshape(len(X), -1)
+    return distance * unit, index
+
+
+def local_widths(distinct: np.ndarray, queries: np.ndarray | None = None) -> np.ndarray:
+    """Each point's (or query's) distance to its tenth neighbour among rows that do not repeat.
+
+    In a set of under 30 points a nearer neighbour is used, since the tenth may lie in another cluster.
+    """
+    if len(distinct) == 1:
+        return np.ones(1 if queries is None else len(queries))
+    k = min(WIDTH_NEIGHBOUR, max(1, len(distinct) // 3))
+    widths = nearest(distinct, k, queries)[0][:, -1]
+    return np.maximum(widths, 1e-100 * unit_of(distinct))
+
+
+def all_distances(X: np.ndarray, queries: np.ndarray | None = None) -> np.ndarray:
+    """The dense matrix of distances from each query (or each row of ``X``) to each row of ``X``."""
+    points, targets, unit = _prepare(X, queries)
+    if X.shape[1] <= TREE_COLUMNS:
+        return cdist(targets, points) * unit
+    from sklearn.metrics import euclidean_distances
+
+    distances = euclidean_distances(*_centred(points, targets)) * unit
+    return np.minimum(distances, distances.T) if queries is None else distances
+
+
+def within(X: np.ndarray, radius: float, queries: np.ndarray | None = None) -> tuple[np.ndarray, ...]:
+    """Return (distance, query, row) for the pairs closer than ``radius``; a row is not paired with itself."""
+    points, targets, unit = _prepare(X, queries)
+    reach = min(radius / unit * (1 + 1e-6), 1e150)
+    if X.shape[1] <= TREE_COLUMNS:
+        pairs = KDTree(targets).sparse_distance_matrix(KDTree(points), reach, output_type="ndarray")
+        source, row, distance = pairs["i"], pairs["j"], pairs["v"]
+    else:
+        from sklearn.neighbors import NearestNeighbors
+
+        known, asked = _centred(points, targets)
+        found = (
+            NearestNeighbors(radius=reach + 1e-7, algorithm="brute").fit(known).radius_neighbors_graph(asked)
+        )
+        source, row = found.nonzero()
+        distance = pair_distances(targets, source, points, row)
+    kept = (distance * unit < radius) & ((source != row) | (queries is not None))
+    return distance[kept] * unit, source[kept], row[kept]

@@ -1,0 +1,1 @@
+"""The default solver: screen all candidates cheaply, then solve a small working set exactly."""

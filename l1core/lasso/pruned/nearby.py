@@ -1,0 +1,117 @@
+"""Screening by distance: under the Gaussian kernel, a candidate far from the node cannot get an edge."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from l1core.lasso.jit import hot
+from l1core.lasso.kernels import Form, copy, exact_scores, squared_distance
+from l1core.lasso.pruned.rounds import FLOAT32, Batch, advance, begin, open_list, total_weight, wanted
+from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
+from l1core.lasso.pruned.workset import WorkSet, allocate, pick
+
+FAN = 32
+
+
+class NearbyScreen(NamedTuple):
+    """The candidates in k-d tree order, with a bounding box for every run of 32 and of 1,024."""
+
+    order: np.ndarray
+    points: np.ndarray
+    leaves: np.ndarray
+    branches: np.ndarray
+
+    @property
+    def capacity(self) -> int:
+        return 128
+
+    @classmethod
+    def build(cls, form: Form) -> "NearbyScreen":
+        candidates = form.points[: len(form.ridge)]
+        order = KDTree(candidates, leafsize=FAN // 4).indices.astype(np.int32)
+        points = candidates[order]
+        starts = (np.arange(0, len(points), run) for run in (FAN, FAN * FAN))
+        boxes = (
+            np.stack([np.minimum.reduceat(points, s), np.maximum.reduceat(points, s)], 1) for s in starts
+        )
+        return cls(order, points, *boxes)
+
+    def solve(self, form: Form, batch: Batch, active: int, members: int) -> np.ndarray:
+        sets = allocate(1, active, members, form.points.shape[1])
+        scratch = (np.empty(len(self.order), kind) for kind in (np.int32, np.float64, np.float32))
+        before, unused = np.empty((2, sets.member.shape[1])), np.empty((0, 0), np.float32)
+        _solve(form, self, unused, sets, allocate_lists(1, members), before, *scratch, batch)
+        return sets.state
+
+
+@hot
+def _gap(box: np.ndarray, x: np.ndarray) -> float:
+    """The squared distance from x to a box."""
+    total = 0.0
+    for k in range(len(x)):
+        total += max(box[0, k] - x[k], x[k] - box[1, k], 0.0) ** 2
+    return total
+
+
+@hot
+def _within(screen: NearbyScreen, x: np.ndarray, squared_radius: float, found: np.ndarray) -> int:
+    count = 0
+    for branch in range(len(screen.branches)):
+        if _gap(screen.branches[branch], x) <= squared_radius:
+            for leaf in range(branch * FAN, min((branch + 1) * FAN, len(screen.leaves))):
+                if _gap(screen.leaves[leaf], x) <= squared_radius:
+                    for j in range(leaf * FAN, min((leaf + 1) * FAN, len(screen.points))):
+                        found[count] = screen.order[j]
+                        count += squared_distance(screen.points[j], x) <= squared_radius
+    return count
+
+
+@hot
+def _reach(form: Form, ws: WorkSet, lam: float) -> float:
+    """The squared distance from the node beyond which a candidate needs no score.
+
+    Non-negative weights only lower a score, so it is at most K[p, u] whatever they are. Signed ones keep it
+    under (1 + |w|_1) times the kernel at the distance from u to the ball that holds the support.
+    """
+    p, spread = ws.state[0].node, 0.0
+    if form.positive:
+        return max(-math.log(lam), 0.0) / form.gamma[p]
+    for a in range(ws.state[0].active):
+        spread = max(spread, squared_distance(form.points[p], form.points[ws.support[a]]))
+    clearance = max(math.log(2 * total_weight(ws) / lam), 0.0) / form.gamma[p]
+    return (math.sqrt(spread) + math.sqrt(clearance)) ** 2
+
+
+@hot
+def _solve(
+    form: Form,
+    screen: NearbyScreen,
+    stored: np.ndarray,
+    sets: WorkSet,
+    lists: Shortlist,
+    before: np.ndarray,
+    found: np.ndarray,
+    exact: np.ndarray,
+    scores: np.ndarray,
+    batch: Batch,
+) -> None:
+    ws, short = pick(sets, 0), pick_list(lists, 0)
+    for i in range(len(batch.nodes)):
+        p, lam = batch.nodes[i], batch.lams[i, -1]
+        begin(ws, p, 0.0)
+        while not batch.stop[0] and open_list(
+            ws, short, wanted(form, ws), -1e30 if form.positive else lam / 2
+        ):
+            near = found[: _within(screen, form.points[p], _reach(form, ws, lam), found)]
+            exact_scores(exact, form, p, ws.support[: ws.state[0].active], ws.weight, near, ws.residual)
+            copy(scores, exact[: len(near)])
+            if len(near) > short.size[1]:
+                short.bar[0] = lam / 2
+            offer(short, scores[: len(near)], 0, form.positive)
+            trim(short, form.positive)
+            for j in range(short.size[0]):
+                short.index[j] = near[short.index[j]]
+            if not advance(form, stored, ws, short, before, 2 * FLOAT32 * abs(short.bar[0]), batch, i):
+                break

@@ -1,0 +1,216 @@
+"""The life of one node: screen, solve the working set, and stop once bounds certify everything outside it.
+
+A screen (see `stored`, `blocks` and `nearby`) calls `begin`, and then for as long as the node needs it
+`open_list`, fills the list, and calls `advance`.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from l1core.lasso.jit import hot
+from l1core.lasso.kernels import Form, copy, exact_scores, is_candidate, pull, ridge_of
+from l1core.lasso.pruned.shortlist import Shortlist
+from l1core.lasso.pruned.workset import FULL, STUCK, WorkSet, imbalance, optimise, replace_idle, strongest
+
+FLOAT32, FLOAT64 = 2.0**-24, 2.0**-53
+UNKNOWN = 1e30
+# Shares of lambda: the working set is solved to the first, and bounds must certify the second.
+TOLERANCE, CERTIFIED = 1e-10, 1e-7
+MAX_ROUNDS, MAX_POLISHES = 2000, 5
+
+
+class Batch(NamedTuple):
+    """Nodes to solve, each at a falling series of lambdas, and room for the answers.
+
+    Answer (i, step) is ``index`` and ``weight`` from ``start[i, step]``, for ``count[i, step]`` entries.
+    A count stays -1 if the node outgrew its working set.
+    """
+
+    nodes: np.ndarray
+    lams: np.ndarray
+    start: np.ndarray
+    count: np.ndarray
+    violation: np.ndarray
+    index: np.ndarray
+    weight: np.ndarray
+    used: np.ndarray
+    stop: np.ndarray
+    taken: np.ndarray  # scratch, by candidate; all False between calls
+
+
+@hot
+def begin(ws: WorkSet, p: int, rounding: float) -> None:
+    """Start on node p. ``rounding`` bounds the error of an entry of the stored matrix; 0 if there is none."""
+    state = ws.state[0]
+    state.node, state.step = p, 0
+    _restart(ws, rounding)
+
+
+@hot
+def _restart(ws: WorkSet, rounding: float) -> None:
+    state = ws.state[0]
+    state.members = state.active = state.rounds = state.polishes = 0
+    state.exact, state.rounding = rounding == 0, max(rounding, 8 * FLOAT64)
+    state.outside, state.error, state.breadth = UNKNOWN, 0.0, 1
+
+
+@hot
+def total_weight(ws: WorkSet) -> float:
+    """1 + |w|_1, which scales the rounding error of a score."""
+    total = 1.0
+    for a in range(ws.state[0].active):
+        total += abs(ws.weight[a])
+    return total
+
+
+@hot
+def wanted(form: Form, ws: WorkSet) -> int:
+    """How many candidates to list: the support, the node itself, and newcomers in step with the support."""
+    state = ws.state[0]
+    return min(len(form.ridge), (32 + state.active + state.active // 2) * state.breadth)
+
+
+@hot
+def open_list(ws: WorkSet, short: Shortlist, length: int, bar: float) -> bool:
+    """Empty the list for a new screen; False if there is no room for one so long."""
+    ws.state[0].screens += 1
+    short.size[0], short.size[1], short.bar[0] = 0, length, bar
+    return 2 * length + 2 <= len(short.index)
+
+
+@hot
+def _rescore(form: Form, ws: WorkSet) -> None:
+    """Score all members afresh in float64."""
+    state = ws.state[0]
+    p, k = state.node, state.active
+    exact_scores(ws.score, form, p, ws.support[:k], ws.weight, ws.member[: state.members], ws.residual)
+    for a in range(k):
+        ws.score[ws.place[a]] -= ridge_of(form, p, ws.support[a]) * ws.weight[a]
+    state.error = FLOAT64 * total_weight(ws)
+
+
+@hot
+def _polish(form: Form, stored: np.ndarray, ws: WorkSet, short: Shortlist, lam: float) -> None:
+    """Rescore the members that rounding leaves in doubt, and let go of the others."""
+    state = ws.state[0]
+    kept = 0
+    for i in range(state.members):
+        if ws.free[i]:
+            most = pull(form, ws.score[i]) + state.error
+            if most > lam - state.error:
+                short.index[kept], short.score[kept] = ws.member[i], ws.score[i]
+                kept += 1
+            else:
+                state.outside = max(state.outside, most)
+    replace_idle(form, stored, ws, short.index[:kept], short.score)
+    _rescore(form, ws)
+    state.polishes += 1
+
+
+@hot
+def _settle(form: Form, stored: np.ndarray, ws: WorkSet, before: np.ndarray, lam: float) -> tuple[int, float]:
+    """Solve the working set and loosen the bounds to match; return the outcome and the weight moved.
+
+    No score changes by more than the residual does, and the square of that is (w - w0).(score0 - score).
+    """
+    state = ws.state[0]
+    old_score, old_weight = before[0, : state.members], before[1, : state.members]
+    for i in range(state.members):
+        old_score[i], old_weight[i] = ws.score[i], 0.0
+    for a in range(state.active):
+        old_weight[ws.place[a]] = ws.weight[a]
+    outcome = optimise(form, stored, ws, lam, max(TOLERANCE * lam, FLOAT64 * total_weight(ws)))
+    for a in range(state.active):
+        old_weight[ws.place[a]] -= ws.weight[a]
+    moved = squared = 0.0
+    for i in range(state.members):
+        moved += abs(old_weight[i])
+        squared += old_weight[i] * (ws.score[i] - old_score[i])
+    state.error += state.rounding * moved
+    state.outside += math.sqrt(max(squared, 0.0) + state.rounding * moved * moved)
+    state.rounds += 1
+    return outcome, moved
+
+
+@hot
+def _record(form: Form, ws: WorkSet, batch: Batch, i: int) -> None:
+    state = ws.state[0]
+    lam, start = batch.lams[i, state.step], batch.used[0]
+    breach = max(imbalance(ws, lam), strongest(form, ws)[1] - lam) + state.error
+    batch.violation[i, state.step] = max(breach, state.outside - lam) / lam
+    copy(batch.index[start:], ws.support[: state.active])
+    copy(batch.weight[start:], ws.weight[: state.active])
+    batch.start[i, state.step], batch.count[i, state.step] = start, state.active
+    batch.used[0] += state.active
+    state.step += 1
+    state.rounds = state.polishes = 0
+
+
+@hot
+def _take_list(form: Form, stored: np.ndarray, ws: WorkSet, short: Shortlist, batch: Batch) -> bool:
+    """Make the listed candidates the idle members; False if they do not fit."""
+    state = ws.state[0]
+    kept = 0
+    for a in range(state.active):
+        batch.taken[ws.support[a]] = True
+    for j in range(short.size[0]):
+        u = short.index[j]
+        short.index[kept], short.score[kept] = u, short.score[j]
+        kept += is_candidate(form, state.node, u) & (not batch.taken[u])
+    for a in range(state.active):
+        batch.taken[ws.support[a]] = False
+    if state.active + kept > len(ws.member):
+        return False
+    replace_idle(form, stored, ws, short.index[:kept], short.score)
+    return True
+
+
+@hot
+def advance(
+    form: Form,
+    stored: np.ndarray,
+    ws: WorkSet,
+    short: Shortlist,
+    before: np.ndarray,
+    margin: float,
+    batch: Batch,
+    i: int,
+) -> bool:
+    """Work on from a filled list whose scores and bar are right to within ``margin``.
+
+    Return True if the node needs another screen.
+    """
+    state = ws.state[0]
+    if not _take_list(form, stored, ws, short, batch):
+        return False
+    # A list that holds every candidate leaves nothing outside, however far the weights move.
+    state.outside = short.bar[0] + margin if short.size[0] < len(form.ridge) else -UNKNOWN
+    if state.exact:
+        _rescore(form, ws)
+    else:
+        state.error = max(state.error, margin)
+    admissions = state.admissions
+    while state.step < batch.lams.shape[1]:
+        lam = batch.lams[i, state.step]
+        outcome, moved = _settle(form, stored, ws, before, lam)
+        allowed = max(CERTIFIED * lam, 4 * FLOAT64 * total_weight(ws))
+        if outcome == FULL:
+            return False
+        if not state.exact and (outcome == STUCK or state.polishes > MAX_POLISHES):
+            _restart(ws, 0.0)  # too ill-conditioned for float32
+            return True
+        if state.rounds >= MAX_ROUNDS:
+            _record(form, ws, batch, i)
+        elif state.outside > lam + allowed:
+            # Without a new edge, ties or rounding hid the violators, or there are none: look wider.
+            if state.admissions == admissions and moved < 1e-3:
+                state.breadth = min(4 * state.breadth, len(form.ridge))
+            return True
+        elif state.error > allowed or (outcome == STUCK and state.polishes < MAX_POLISHES):
+            _polish(form, stored, ws, short, lam)
+        else:
+            _record(form, ws, batch, i)
+            admissions = -1
+    return False

@@ -1,0 +1,257 @@
+"""An exact active-set solver for one node's lasso on a small working set of candidates."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from l1core.lasso.jit import hot
+from l1core.lasso.kernels import Form, copy, dot, pull, ridge_of, similarities, subtract_rows
+
+SOLVED, FULL, STUCK = 0, 1, 2
+
+STATE = np.dtype(
+    [
+        ("node", np.int64),
+        ("members", np.int64),  # candidates in the working set
+        ("active", np.int64),  # those of them with a weight
+        ("exact", np.int64),  # whether K comes from the points, or else from the stored float32 matrix
+        ("outside", np.float64),  # a bound on the pull of every candidate outside the set
+        ("error", np.float64),  # a bound on the error in the members' scores
+        ("rounding", np.float64),  # what each unit of weight moved adds to that error
+        ("breadth", np.int64),  # how many times wider than usual the next shortlist must be
+        ("step", np.int64),  # which of the node's lambdas is being solved
+        ("rounds", np.int64),
+        ("polishes", np.int64),
+        ("screens", np.int64),
+        ("admissions", np.int64),
+    ]
+)
+
+
+class WorkSet(NamedTuple):
+    """One node's working set. The first group of arrays is by member, the second by active member."""
+
+    state: np.ndarray
+    member: np.ndarray  # candidate numbers
+    score: np.ndarray  # K[p] - w(K + ridge)
+    free: np.ndarray  # 1 where the weight is zero, else 0
+    shift: np.ndarray  # scratch
+
+    support: np.ndarray  # candidate numbers
+    place: np.ndarray  # positions among the members
+    slot: np.ndarray  # rows of `columns`; a permutation, so that a drop moves no row
+    weight: np.ndarray
+    sign: np.ndarray
+    direction: np.ndarray  # scratch
+    spare: np.ndarray  # scratch
+    columns: np.ndarray  # K + ridge, between the active and all members
+    factor: np.ndarray  # the inverse of the Cholesky factor of the active block
+
+    residual: np.ndarray  # scratch, as long as a point
+
+
+def allocate(count: int, active: int, members: int, columns: int) -> WorkSet:
+    """Room for ``count`` working sets: a `WorkSet` whose arrays all have one more axis, for `pick`."""
+    members = (members + 15) // 16 * 16 + 8  # loops run to a multiple of 8; odd cache lines avoid conflicts
+    return WorkSet(
+        np.zeros((count, 1), STATE),
+        np.empty((count, members), np.int32),
+        *np.zeros((3, count, members)),
+        np.empty((count, active), np.int32),
+        np.empty((count, active), np.int32),
+        np.tile(np.arange(active, dtype=np.int32), (count, 1)),
+        *np.empty((4, count, active)),
+        np.zeros((count, active, members)),
+        np.empty((count, active, active + 8)),
+        np.empty((count, columns)),
+    )
+
+
+@hot
+def pick(sets: WorkSet, i: int) -> WorkSet:
+    return WorkSet(
+        sets.state[i],
+        sets.member[i],
+        sets.score[i],
+        sets.free[i],
+        sets.shift[i],
+        sets.support[i],
+        sets.place[i],
+        sets.slot[i],
+        sets.weight[i],
+        sets.sign[i],
+        sets.direction[i],
+        sets.spare[i],
+        sets.columns[i],
+        sets.factor[i],
+        sets.residual[i],
+    )
+
+
+@hot
+def _look_up(out: np.ndarray, form: Form, stored: np.ndarray, ws: WorkSet, u: int, index: np.ndarray) -> None:
+    """K[u, index], exact or from the stored correlations or squared distances."""
+    state = ws.state[0]
+    if state.exact:
+        similarities(out, form, state.node, u, index)
+        return
+    row, gamma = stored[u], form.gamma[state.node]
+    for i in range(len(index)):
+        out[i] = row[np.uint32(index[i])]
+    if gamma:
+        for i in range(len(index)):
+            out[i] = math.exp(-gamma * out[i])
+
+
+@hot
+def replace_idle(form: Form, stored: np.ndarray, ws: WorkSet, index: np.ndarray, scores: np.ndarray) -> None:
+    """Keep the active members, first and in order, and replace the others by the given candidates."""
+    state = ws.state[0]
+    k = state.active
+    for a in range(k):
+        row = ws.columns[ws.slot[a]]
+        for b in range(k):
+            ws.spare[b] = row[np.uint32(ws.place[b])]
+        copy(row, ws.spare[:k])
+        _look_up(row[k:], form, stored, ws, ws.support[a], index)
+    for a in range(k):
+        ws.spare[a] = ws.score[ws.place[a]]
+    for a in range(k):
+        ws.member[a], ws.score[a], ws.free[a], ws.place[a] = ws.support[a], ws.spare[a], 0.0, a
+    for i in range(len(index)):
+        ws.member[k + i], ws.score[k + i], ws.free[k + i] = index[i], scores[i], 1.0
+    state.members = k + len(index)
+
+
+@hot
+def _solve(ws: WorkSet, k: int, out: np.ndarray) -> float:
+    """Set ``out[:k]`` to the inverse of the active block times ``ws.spare[:k]``; return their dot product."""
+    total = 0.0
+    for a in range(k):
+        row = ws.factor[a]
+        along = dot(ws.spare[: a + 1], row)
+        total += along * along
+        out[a] = 0.0
+        for b in range(a + 1):
+            out[b] += along * row[b]
+    return total
+
+
+@hot
+def _admit(form: Form, stored: np.ndarray, ws: WorkSet, j: int) -> None:
+    """Make member j active with weight 0, and extend the factor by a row."""
+    state = ws.state[0]
+    k, u = state.active, ws.member[j]
+    column, row = ws.columns[ws.slot[k]], ws.factor[k]
+    _look_up(column, form, stored, ws, u, ws.member[: state.members])
+    column[j] += ridge_of(form, state.node, u)
+    for a in range(k):
+        ws.spare[a] = column[np.uint32(ws.place[a])]
+    # A candidate in the span of the support has pivot 0. The floor turns that into a long step along the
+    # null direction, which ends where some other weight reaches zero: an exchange, with no special case.
+    pivot = max(column[j] - _solve(ws, k, row), 1e-14 if state.exact else 1e-7)
+    row[k] = -1.0
+    scale = -1 / math.sqrt(pivot)
+    for a in range(k + 1):
+        row[a] *= scale
+    ws.support[k], ws.place[k], ws.weight[k], ws.free[j] = u, j, 0.0, 0.0
+    ws.sign[k] = 1.0 if ws.score[j] > 0 else -1.0
+    state.active += 1
+    state.admissions += 1
+
+
+@hot
+def _drop(ws: WorkSet, gone: int) -> None:
+    """Remove an active member; Givens rotations gather its column of the factor into a row to discard."""
+    state = ws.state[0]
+    carry, freed = ws.spare, ws.slot[gone]
+    ws.free[ws.place[gone]] = 1.0
+    copy(carry, ws.factor[gone, :gone])
+    pivot = ws.factor[gone, gone]
+    for a in range(gone + 1, state.active):
+        old, new = ws.factor[a], ws.factor[a - 1]
+        length = math.sqrt(pivot * pivot + old[gone] * old[gone])
+        cos, sin = pivot / length, old[gone] / length
+        pivot, carry[a - 1] = length, 0.0
+        copy(new, old[:gone])
+        copy(new[gone:], old[gone + 1 : a + 1])
+        for b in range(a):
+            new[b], carry[b] = cos * new[b] - sin * carry[b], cos * carry[b] + sin * new[b]
+        ws.support[a - 1], ws.place[a - 1], ws.slot[a - 1] = ws.support[a], ws.place[a], ws.slot[a]
+        ws.weight[a - 1], ws.sign[a - 1] = ws.weight[a], ws.sign[a]
+    state.active -= 1
+    ws.slot[state.active] = freed
+
+
+@hot
+def _move(ws: WorkSet, lam: float) -> bool:
+    """Follow ``ws.direction`` to the minimum along it, or drop the first weight that reaches zero."""
+    state = ws.state[0]
+    k, shift = state.active, ws.shift[: (state.members + 7) & ~7]
+    for i in range(len(shift)):
+        shift[i] = 0.0
+    subtract_rows(shift, ws.columns, ws.slot[:k], ws.direction)
+    slope = curvature = 0.0
+    for a in range(k):
+        at = np.uint32(ws.place[a])
+        slope += ws.direction[a] * (ws.score[at] - lam * ws.sign[a])
+        curvature -= ws.direction[a] * shift[at]
+    # The step is 1 in exact arithmetic. Measuring it keeps every move a descent, however poor the factor.
+    step, gone = slope / curvature if curvature > 1e-30 * slope else 1e30, -1
+    for a in range(k):
+        if (ws.weight[a] + step * ws.direction[a]) * ws.sign[a] < 0:
+            step, gone = max(0.0, -ws.weight[a] / ws.direction[a]), a
+    if slope <= 0 or step >= 1e30:
+        return False
+    for a in range(k):
+        ws.weight[a] += step * ws.direction[a]
+    for i in range(len(shift)):
+        ws.score[i] += step * shift[i]
+    if gone >= 0:
+        _drop(ws, gone)
+    return True
+
+
+@hot
+def imbalance(ws: WorkSet, lam: float) -> float:
+    """The most that an active score is off its due value; ``ws.spare`` is left with the differences."""
+    worst = 0.0
+    for a in range(ws.state[0].active):
+        ws.spare[a] = ws.score[np.uint32(ws.place[a])] - lam * ws.sign[a]
+        worst = max(worst, abs(ws.spare[a]))
+    return worst
+
+
+@hot
+def strongest(form: Form, ws: WorkSet) -> tuple[int, float]:
+    """The idle member with the largest pull, and that pull."""
+    best, top = -1, 0.0
+    for i in range(ws.state[0].members):
+        value = pull(form, ws.score[i]) * ws.free[i]
+        if value > top:
+            best, top = i, value
+    return best, top
+
+
+@hot
+def optimise(form: Form, stored: np.ndarray, ws: WorkSet, lam: float, tolerance: float) -> int:
+    """Alternate Newton steps on the support with admitting the worst violator, until none is left."""
+    state = ws.state[0]
+    for _ in range(200 + 20 * state.members):
+        k = state.active
+        if imbalance(ws, lam) > tolerance:
+            _solve(ws, k, ws.direction)
+        else:
+            j, top = strongest(form, ws)
+            if top <= lam + tolerance:
+                return SOLVED
+            if k == len(ws.weight):
+                return FULL
+            _admit(form, stored, ws, j)
+            scale = ws.factor[k, k] * (top - lam) * ws.sign[k]
+            for a in range(k + 1):
+                ws.direction[a] = scale * ws.factor[k, a]
+        if not _move(ws, lam):
+            break
+    return STUCK

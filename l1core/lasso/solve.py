@@ -1,0 +1,56 @@
+"""One way in to all solvers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from l1core.data.arrays import as_option
+from l1core.lasso.kernels import Form
+from l1core.lasso.problem import Codes, Problem
+from l1core.lasso.pruned.solver import MEMORY, assemble, choose_screen, chunks_of, screen_for, solve_chunk
+from l1core.lasso.threads import Crew
+
+SOLVERS = ("pruned", "castnet", "lars", "cd")
+
+
+@dataclass(frozen=True, eq=False)
+class Engine:
+    """How to solve. None of this changes the optimum."""
+
+    solver: str = "pruned"
+    crew: Crew = field(default_factory=Crew)
+    memory: int = MEMORY
+    client: Any = None
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        as_option("solver", self.solver, SOLVERS)
+        if self.client is not None and self.solver != "pruned":
+            raise ValueError(f'Only solver="pruned" runs on a cluster, not {self.solver!r}.')
+
+    def between(self, start: float, end: float) -> "Engine":
+        return replace(self, crew=self.crew.between(start, end))
+
+    def solve(self, problem: Problem, form: Form, nodes: np.ndarray, lams: np.ndarray) -> list[Codes]:
+        """Code ``nodes[i]`` of a form of the problem at each of the falling ``lams[i]``: one answer a column."""
+        if self.solver != "pruned":
+            solve: Callable[..., Codes] = import_module(f"l1core.lasso.{self.solver}").solve
+            steps = lams.shape[1]
+            crews = (self.crew.between(step / steps, (step + 1) / steps) for step in range(steps))
+            return [
+                solve(form, nodes, lam.copy(), crew, **self.options)
+                for lam, crew in zip(lams.T, crews, strict=True)
+            ]
+        name = choose_screen(form, float(np.median(lams[:, -1])), self.memory)
+        jobs = [(nodes[part], lams[part]) for part in chunks_of(len(nodes))]
+        if self.client is not None:
+            from l1core.lasso.cluster import solve_on_cluster
+
+            return assemble(solve_on_cluster(self.client, problem, form, name, jobs, self.crew), problem.size)
+        preparing = 0.3 if name == "stored" else 0.0
+        screen = screen_for(problem, name, self.crew.between(0, preparing))
+        crew = self.crew.between(preparing, 1)
+        return assemble(crew.map(lambda job: solve_chunk(form, screen, *job, crew.stop), jobs), problem.size)

@@ -1,0 +1,162 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.datasets import load_digits, make_moons
+from sklearn.linear_model import Lasso
+from threadpoolctl import threadpool_info
+
+from l1core import Cancelled, lasso_graph, lasso_graphs
+from l1core.lasso.pruned import solver
+from tests.reference import awkward, objectives, violation
+
+DIGITS = load_digits().data
+MOONS = make_moons(1500, noise=0.1, random_state=0)[0]
+
+
+def assert_exact(X, graph):
+    true = violation(X, graph)
+    assert graph.violation <= 1e-6
+    assert true <= graph.violation + 1e-13 / graph.lam.min()
+    assert true <= 1e-6
+
+
+def test_digits_give_the_published_graph_and_scikit_learns_weights():
+    graph = lasso_graph(DIGITS, 0.1, kernel="linear")
+    assert graph.coefficients.nnz == 18478
+    assert objectives(DIGITS, graph).mean() == pytest.approx(0.121223, abs=1e-6)
+    Z = (DIGITS - DIGITS.mean(axis=1, keepdims=True)) / DIGITS.std(axis=1, keepdims=True)
+    for p in (0, 700):
+        fit = Lasso(alpha=0.1, fit_intercept=False, tol=1e-12, max_iter=100_000).fit(
+            np.delete(Z, p, 0).T, Z[p]
+        )
+        np.testing.assert_allclose(np.delete(graph.coefficients[p].toarray(), p), fit.coef_, atol=1e-7)
+    assert_exact(DIGITS, graph)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_awkward_data_is_solved_exactly(seed):
+    X, rng = awkward(seed), np.random.default_rng(seed)
+    for kernel in ("linear", "gaussian"):
+        for lam in (0.4, 0.03, 1e-3, 1e-6):
+            options = {
+                "l2": rng.choice([0, 0, 0.3]),
+                "positive": rng.random() < 0.3,
+                "memory": rng.choice([0, 1 << 20]),
+            }
+            graph = lasso_graph(X, lam, kernel=kernel, sigma_factor=rng.choice([0.5, 1, 5]), **options)
+            assert graph.coefficients.nnz
+            assert_exact(X, graph)
+
+
+@pytest.mark.parametrize("screen", ["stored", "blocks", "bounded"])
+@pytest.mark.parametrize("positive", [False, True])
+def test_every_linear_screen_is_exact(monkeypatch, screen, positive):
+    monkeypatch.setattr("l1core.lasso.solve.choose_screen", lambda *_: screen)
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2300, 300)) / np.arange(1, 301) ** 0.8
+    for graph in lasso_graphs(X, [0.4, 0.15], kernel="linear", positive=positive):
+        assert_exact(X, graph)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"positive": False, "l2": 0}, {"sigma": 0.3, "l2": 0.01, "positive": False}]
+)
+def test_distance_bounds_miss_no_candidate(options):
+    assert_exact(MOONS, lasso_graph(MOONS, 0.05, kernel="gaussian", **options))
+
+
+def test_more_ties_than_a_shortlist_holds():
+    X = np.vstack([np.eye(400), np.r_[np.ones(200), np.zeros(200)]])
+    for memory in (0, solver.MEMORY):
+        graph = lasso_graph(X, 0.02, kernel="linear", memory=memory)
+        assert graph.coefficients[-1].nnz >= 200
+        assert_exact(X, graph)
+
+
+def test_a_support_that_fills_the_rank():
+    X = np.random.default_rng(1).normal(size=(200, 70))
+    graph = lasso_graph(X, 1e-5, kernel="linear")
+    assert (np.diff(graph.coefficients.indptr) == 69).mean() > 0.9
+    assert_exact(X, graph)
+
+
+def test_a_sweep_equals_separate_solves():
+    lams = [0.05, 0.5, 0.2, 0.21]
+    for lam, graph in zip(lams, lasso_graphs(DIGITS[:500], lams, kernel="linear"), strict=True):
+        assert (
+            abs(graph.coefficients - lasso_graph(DIGITS[:500], lam, kernel="linear").coefficients).max()
+            < 1e-6
+        )
+        assert_exact(DIGITS[:500], graph)
+
+
+@pytest.mark.parametrize(("X", "memory"), [(DIGITS, solver.MEMORY), (DIGITS, 0), (MOONS, 0)])
+def test_threads_and_concurrent_callers_change_no_bit(X, memory):
+    before = threadpool_info()
+    with ThreadPoolExecutor(4) as pool:
+        first, *others = pool.map(
+            lambda threads: lasso_graph(X, threads=threads, memory=memory), [1, 2, 3, 7]
+        )
+    assert all((other.coefficients != first.coefficients).nnz == 0 for other in others)
+    assert threadpool_info()[: len(before)] == before
+
+
+def test_array_layout_does_not_matter_and_the_input_is_kept():
+    X = DIGITS[:120].copy()
+    frozen = X.copy()
+    frozen.flags.writeable = False
+    expected = lasso_graph(X).coefficients
+    for same in (
+        np.asfortranarray(X),
+        X.astype("u1"),
+        X.astype("f4"),
+        frozen,
+        sparse.csr_matrix(X),
+        pd.DataFrame(X),
+    ):
+        assert (lasso_graph(same).coefficients != expected).nnz == 0
+    np.testing.assert_array_equal(X, frozen)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_unit_does_not_matter(kernel, unit):
+    X = DIGITS[:100]
+    assert (
+        abs(lasso_graph(X * unit, kernel=kernel).affinity - lasso_graph(X, kernel=kernel).affinity).max()
+        < 1e-6
+    )
+
+
+def test_progress_rises_to_one_and_cancelling_stops():
+    shares, cancel = [], threading.Event()
+    lasso_graph(DIGITS, progress=shares.append)
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+    with pytest.raises(Cancelled):
+        lasso_graph(
+            DIGITS, 1e-6, kernel="linear", cancel=cancel, progress=lambda share: share and cancel.set()
+        )
+
+
+@pytest.mark.parametrize(
+    ("X", "options", "message"),
+    [
+        ([[1, np.nan], [2, 3]], {}, r"X\[0, 1\] is nan"),
+        ([[1, 2]], {}, "At least 2 points"),
+        ([1, 2, 3], {}, "one row a point"),
+        ([["a", "b"], ["c", "d"]], {}, "real numbers"),
+        (MOONS, {"lam": 0}, "lam must be a positive"),
+        (MOONS, {"lam": 1e-12}, "at least 1e-07"),
+        (MOONS, {"sigma": -1}, "sigma must be"),
+        (MOONS, {"kernel": "rbf"}, "kernel must be one of"),
+        (MOONS, {"solver": "qp"}, "solver must be one of"),
+    ],
+)
+def test_bad_input_is_named(X, options, message):
+    with pytest.raises(ValueError, match=message):
+        lasso_graph(X, **options)
