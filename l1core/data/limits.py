@@ -1,18 +1,19 @@
 """How much data is accepted. Each check runs before the memory is spent."""
 
-MAX_FILE_BYTES = 2_000_000_000
-MAX_UNPACKED_BYTES = 2_000_000_000
+import io
+import zipfile
+
+MAX_BYTES = 1_000_000_000
 MAX_POINTS = 2_000_000
 MAX_COLUMNS = 100_000
-MAX_CELLS = 200_000_000
+MAX_CELLS = 100_000_000
 
 
-def check_bytes(size: int, limit: int, what: str) -> None:
-    """Refuse ``what`` if its ``size`` in bytes is over the limit."""
-    if size > limit:
+def check_bytes(size: int, what: str = "The file") -> None:
+    """Refuse a file, or its unpacked content, of more than ``MAX_BYTES``."""
+    if size > MAX_BYTES:
         raise ValueError(
-            f"{what} is {size / 1e6:,.0f} MB, over the limit of {limit / 1e6:,.0f} MB; "
-            "keep fewer rows or columns."
+            f"{what} is {size / 1e6:,.0f} MB, over the limit of {MAX_BYTES / 1e6:,.0f} MB; use a part of it."
         )
 
 
@@ -24,4 +25,13 @@ def check_shape(rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise ValueError(f"The data has {count:,} {unit}, over the limit of {limit:,}; use a part of it.")
+            raise ValueError(
+                f"The data has more than {limit:,} {unit}, which is the limit; use a part of it."
+            )
+
+
+def open_archive(raw: bytes) -> zipfile.ZipFile:
+    """Open a ZIP container (XLSX, NPZ), unless it unpacks to more than ``MAX_BYTES``."""
+    archive = zipfile.ZipFile(io.BytesIO(raw))
+    check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the file")
+    return archive

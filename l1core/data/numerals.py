@@ -1,0 +1,76 @@
+"""Which cells are numbers, which are missing, and which mark is the decimal one."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# Spellings of "no value", in lower case. "none" and "-" can name a class, so they count only among numbers.
+MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?")
+_MISSING_NUMBER = pa.array([*MISSING, "none", "missing", "-nan", "-", "--", "–", "—", "."], pa.large_string())
+
+_SPACERS = "'’ \u00a0\u202f"
+_THOUSANDS = {".": f"[,{_SPACERS}]", ",": f"[.{_SPACERS}]"}
+_NUMBER = {
+    mark: rf"(?i)^[-+−]?((([0-9]+|[1-9][0-9]{{0,2}}({thousands}[0-9]{{3}})+)([{mark}][0-9]*)?|[{mark}][0-9]+)"
+    r"(e[-+]?[0-9]+)?|inf|infinity)$"
+    for mark, thousands in _THOUSANDS.items()
+}
+_EITHER_NUMBER = re.compile("|".join(pattern.removeprefix("(?i)") for pattern in _NUMBER.values()), re.I)
+_MISSING_WORDS = frozenset(_MISSING_NUMBER.to_pylist())
+_SAMPLE = 50_000
+
+
+def is_number(cell: str | None) -> bool:
+    """Whether a cell is a number under either decimal mark."""
+    return bool(cell and _EITHER_NUMBER.match(cell))
+
+
+def is_word(cell: str | None) -> bool:
+    """Whether a cell is neither a number nor missing."""
+    return (cell or "").lower() not in _MISSING_WORDS and not is_number(cell)
+
+
+def find_decimal(cells: pa.ChunkedArray) -> tuple[str, str | None]:
+    """Return the decimal mark that reads more of the cells.
+
+    The second value is None, or a cell such as "1,234" if nothing tells its comma from a thousands mark.
+    """
+    commas = _containing(cells, ",")
+    if not len(commas):
+        return ".", None
+    sample = pa.chunked_array(commas.chunks + _containing(cells, ".").chunks)
+    by_point, by_comma = _matches(sample, "."), _matches(sample, ",")
+    if (by_point != by_comma).any():
+        return ("," if by_comma.sum() > by_point.sum() else "."), None
+    doubtful = commas.filter(by_comma[: len(commas)])
+    return ".", doubtful[0].as_py() if len(doubtful) else None
+
+
+def parse(cells: pa.ChunkedArray, decimal: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return each cell's value (NaN if it has none), and whether it is a word rather than missing."""
+    numeric = _matches(cells, decimal)
+    digits = cells.filter(numeric)
+    if decimal == ",":
+        digits = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
+    values = np.full(len(cells), np.nan)
+    try:
+        values[numeric] = digits.cast(pa.float64())
+    except pa.ArrowInvalid:  # Rare, and slow to rule out: thousands marks or a typeset minus.
+        digits = pc.replace_substring_regex(digits, _THOUSANDS["."], "")
+        values[numeric] = pc.replace_substring(digits, "−", "-").cast(pa.float64())
+    words = ~numeric
+    others = pc.utf8_lower(pc.fill_null(cells.filter(words), ""))
+    words[~numeric] = ~pc.is_in(others, _MISSING_NUMBER).to_numpy()
+    return values, words
+
+
+def _matches(cells: pa.ChunkedArray, decimal: str) -> np.ndarray:
+    return pc.fill_null(pc.match_substring_regex(cells, _NUMBER[decimal]), False).to_numpy()
+
+
+def _containing(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+    """An even sample of the cells with this mark, so that one long column cannot fill it."""
+    found = cells.filter(pc.match_substring(cells, mark))
+    return found.filter(np.arange(len(found)) % (len(found) // _SAMPLE + 1) == 0)
