@@ -1,0 +1,1 @@
+"""Learning on any affinity matrix: spectral clustering, label propagation and Laplacian RLS."""

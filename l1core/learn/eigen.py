@@ -1,0 +1,119 @@
+"""The lowest eigenvalues and eigenvectors of a Laplacian."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse import csgraph
+
+from l1core.graphs.laplacian import degrees, laplacian, reciprocal
+from l1core.learn.sparse_kernels import chebyshev
+from l1core.learn.systems import AFFORDABLE, Envelope, arrays, factorise
+
+# An eigenpair is accepted when |L v - e v| is below this share of the largest eigenvalue asked for.
+TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The lowest eigenpairs of a Laplacian.
+
+    Attributes
+    ----------
+    values : (m,) rising eigenvalues, with an exact 0 for each component.
+    vectors : (N, m) eigenvectors of unit length, each with its largest entry positive. Those of eigenvalue 0
+        lie on one component each, the largest component first.
+    converged : False if the solver reached its cap on work first.
+    """
+
+    values: np.ndarray
+    vectors: np.ndarray
+    converged: bool
+
+
+def components_by_size(A: sparse.csr_array) -> np.ndarray:
+    """Number each node's component from 0, the largest first and ties by their first node."""
+    _, component = csgraph.connected_components(A, connection="strong")
+    _, first, sizes = np.unique(component, return_index=True, return_counts=True)
+    return np.argsort(np.lexsort((first, -sizes)))[component]
+
+
+def lowest_eigenpairs(A: sparse.csr_array, count: int, kind: str = "symmetric") -> Spectrum:
+    """Return the ``count`` lowest eigenpairs (at most N) of a Laplacian of a checked affinity matrix.
+
+    The random-walk Laplacian has the eigenvalues of the symmetric one, and its eigenvectors times D^-1/2.
+    """
+    n = A.shape[0]
+    count = min(count, n)
+    L = laplacian(A, "symmetric" if kind == "random_walk" else kind)
+    d = degrees(A)
+    root = np.ones(n) if kind == "unnormalised" else np.sqrt(np.where(d > 0, d, 1))
+    component = components_by_size(A)
+    null = _unit_columns((component[:, None] == np.arange(min(component.max() + 1, count))) * root[:, None])
+    values, vectors, converged = np.zeros(null.shape[1]), null, True
+    if missing := count - null.shape[1]:
+        # Scaling the diagonal to at most 1 puts every eigenvalue in [0, 2].
+        scale = L.diagonal().max()
+        small_or_dense = n <= max(250, 5 * count) or A.nnz > n * n / 10
+        rest = (_dense if small_or_dense else _subspace_iteration)(L / scale, null, missing)
+        values = np.concatenate([values, np.maximum(rest.values, 0) * scale])
+        vectors, converged = np.hstack([null, rest.vectors]), rest.converged
+    if kind == "random_walk":
+        vectors = _unit_columns(vectors / root[:, None])
+    # Rounding lets the first of two mirror-image peaks decide, rather than their last digits.
+    peaks = np.abs(vectors).round(6).argmax(axis=0)
+    return Spectrum(values, vectors * np.sign(vectors[peaks, np.arange(count)]), converged)
+
+
+def _unit_columns(X: np.ndarray) -> np.ndarray:
+    X = X * reciprocal(np.abs(X).max(axis=0))
+    return X / np.linalg.norm(X, axis=0)
+
+
+def _dense(L: sparse.csr_array, null: np.ndarray, count: int) -> Spectrum:
+    """Lift the known null vectors above the rest of the spectrum, and call LAPACK."""
+    values, vectors = linalg.eigh(L.toarray() + 3 * null @ null.T, subset_by_index=(0, count - 1))
+    return Spectrum(values, vectors, True)
+
+
+def _subspace_iteration(L: sparse.csr_array, null: np.ndarray, count: int) -> Spectrum:
+    """Filter a block of vectors until it spans the lowest eigenvectors outside the null space.
+
+    A block finds every copy of a repeated eigenvalue, which one Lanczos vector can miss, and clusters that
+    barely touch give just such eigenvalues. The filter is L^-1 where L is cheap to factorise, and otherwise a
+    Chebyshev polynomial in L.
+    """
+    envelope = Envelope.of(L)
+    order = envelope.order  # keeps neighbours close in memory
+    L, null = L[order][:, order], null[order]
+    width = 4 * ((count + max(6, count // 4) + 3) // 4)
+    X = np.random.default_rng(0).standard_normal((len(order), width))
+    solve = factorise(L, 1e-13) if envelope.thin else None
+    floor, spent = 0.2, 0
+    for _ in range(60):
+        if solve:
+            X = solve(X)
+        else:
+            # The filter may stretch one direction about e^12 times more than another before X loses rank.
+            degree = int(min(12 / np.arccosh((2 + floor) / (2 - floor)), 300))
+            X = chebyshev(arrays(L), np.ascontiguousarray(X), floor, 2.0, degree)
+            spent += degree * L.nnz * width
+        X = _orthonormal(X - null @ (null.T @ X))
+        LX = L @ X
+        values, rotation = np.linalg.eigh(X.T @ LX)
+        X = X @ rotation
+        residual = np.linalg.norm(LX @ rotation[:, :count] - X[:, :count] * values[:count], axis=0).max()
+        converged = residual < TOLERANCE * values[count - 1] + 1e-12
+        if converged or spent > 2 * AFFORDABLE:
+            break
+        floor = float(np.clip(values[-1], 1e-9, 1.9))
+        if not solve and spent > 4 * envelope.work > 0 and envelope.work < AFFORDABLE:
+            solve = factorise(L, 1e-13)
+    return Spectrum(values[:count], X[np.argsort(order), :count], bool(converged))
+
+
+def _orthonormal(X: np.ndarray) -> np.ndarray:
+    """Return an orthonormal basis of the columns, through their Gram matrix unless that is too singular."""
+    X = X / np.sqrt(np.einsum("ij,ij->j", X, X))
+    values, vectors = np.linalg.eigh(X.T @ X)
+    return X @ (vectors / np.sqrt(values)) if values[0] > 1e-8 else np.linalg.qr(X)[0]

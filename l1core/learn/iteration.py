@@ -1,0 +1,121 @@
+"""Label propagation one step at a time, for watching."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from l1core.graphs.laplacian import degrees, reciprocal, rescaled
+from l1core.learn.eigen import components_by_size
+from l1core.learn.inputs import as_affinity, encode_labels
+from l1core.learn.propagation import (
+    Prediction,
+    Propagation,
+    component_means,
+    poisson_shares,
+    poisson_source,
+    settle,
+    shares,
+)
+from l1core.learn.sparse_kernels import iterate
+from l1core.learn.systems import arrays
+from l1core.learn.wording import counted
+
+# Every iteration up to 10, then ten round numbers in each decade up to 100,000.
+SCHEDULE = (*range(1, 11), *(m * 10**e for e in range(4) for m in (12, 15, 20, 25, 30, 40, 50, 60, 80, 100)))
+# A run ends when no value is further than this share of the largest from its limit ...
+TOLERANCE = 1e-3
+# ... or when it has used this many multiply-adds.
+BUDGET = 4e8
+
+
+@dataclass(frozen=True, eq=False)
+class PropagationRun:
+    """At most 52 frames of the iteration: the start, some iterations, and last the closed-form limit.
+
+    Attributes
+    ----------
+    result : the limit, as `propagate` returns it.
+    iterations : (T,) the iteration that each frame shows; 0 for the start and inf for the limit.
+    labels : (T, N) each point's class, or -1 while nothing has arrived.
+    confidence : (T, N) as in the result, but fainter while a point's values are short of their limit.
+    change : (T,) the Euclidean change made by that one iteration; NaN for the start and 0 for the limit.
+    distance : (T,) the Euclidean distance from the limit.
+    converged : whether the iteration came within the tolerance of the limit.
+    ending : why the iteration ended.
+    """
+
+    result: Propagation
+    iterations: np.ndarray
+    labels: np.ndarray
+    confidence: np.ndarray
+    change: np.ndarray
+    distance: np.ndarray
+    converged: bool
+    ending: str
+
+
+def watch_propagation(
+    affinity: Any, y: Any, method: str = "harmonic", *, start: str | int = "zeros", seed: int = 0
+) -> PropagationRun:
+    """Iterate y <- P y ("harmonic"), y <- P'y ("transposed") or F <- P F + D^-1 B ("poisson").
+
+    ``start`` sets the unlabelled points at first: "zeros", "random" (a class each, by ``seed``) or a label.
+    The run is judged by its distance from the limit, since a slow run changes little while still far off.
+    """
+    A = as_affinity(affinity)
+    classes, Y = encode_labels(y, A.shape[0])
+    result = settle(A, classes, Y, method)
+    limit, given, reached = result.values, Y.sum(axis=1) > 0, result.probabilities.any(axis=1)
+    free = reached & ~given
+    d, component = degrees(A), components_by_size(A)
+    present = component_means(Y, given, component) > 0
+    values = _start(start, classes, len(Y), seed) * free[:, None]
+    if method == "poisson":
+        T = rescaled(A, reciprocal(d), np.ones(len(d)))
+        B = poisson_source(Y, component) * reciprocal(d)[:, None]
+        # The iteration keeps d'F as it is, and the limit has d'F = 0.
+        values = (values - component_means(values, d, component)) * np.abs(limit).mean()
+    else:
+        # Empty rows of T, with the labels in B, reset the labelled points at every step.
+        sides = (free * reciprocal(d), np.ones(len(d))) if method == "harmonic" else (free, reciprocal(d))
+        T, B, values = rescaled(A, *sides), Y, values + Y
+
+    def frame(iteration: int, values: np.ndarray, change: float) -> tuple[Any, ...]:
+        arrived = values.any(axis=1)
+        probabilities = shares(values)
+        if method == "poisson" and arrived.any():
+            probabilities[arrived] = poisson_shares(values[arrived], present[arrived])
+        probabilities[given] = Y[given]
+        now = Prediction(classes, probabilities)
+        size, final_size = np.abs(values).sum(axis=1), np.abs(limit).sum(axis=1)
+        strength = np.where(given, 1, np.minimum(size, final_size) * reciprocal(final_size))
+        return iteration, now.labels, now.confidence * strength, change, np.hypot.reduce(values - limit, None)
+
+    frames, done, converged, step = [frame(0, values, np.nan)], 0, False, arrays(T)
+    for iteration in SCHEDULE:
+        # A block narrower than four columns costs as much as one of four.
+        if converged or (done >= 10 and iteration * (T.nnz + len(Y)) * max(len(classes), 4) > BUDGET):
+            break
+        values, change = iterate(step, B, values, iteration - done)
+        frames.append(frame(done := iteration, values, change))
+        converged = bool(np.abs(values - limit).max() <= TOLERANCE * np.abs(limit).max())
+    frames.append((np.inf, result.labels, result.confidence, 0.0, 0.0))
+    ending = (
+        f"After {counted(done, 'iteration')} every value was within {TOLERANCE:.1%} of the closed-form limit."
+        if converged
+        else f"The values had not settled after {done:,} iterations, so the last frame jumps to the "
+        "closed-form limit."
+    )
+    iterations, labels, confidence, changes, distance = map(np.array, zip(*frames, strict=True))
+    return PropagationRun(result, iterations, labels, confidence, changes, distance, converged, ending)
+
+
+def _start(start: str | int, classes: np.ndarray, n: int, seed: int) -> np.ndarray:
+    if start == "zeros":
+        return np.zeros((n, len(classes)))
+    if start == "random":
+        return np.eye(len(classes))[np.random.default_rng(seed).integers(len(classes), size=n)]
+    if start not in classes.tolist():
+        raise ValueError(f"start is {start!r}; give 'zeros', 'random' or a label among {classes.tolist()}.")
+    return np.tile(classes == start, (n, 1)).astype(float)

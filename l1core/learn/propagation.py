@@ -1,0 +1,169 @@
+"""Label propagation in closed form, and its rule for new points."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from l1core.data.arrays import as_option
+from l1core.data.dataset import UNLABELLED
+from l1core.graphs.laplacian import degrees, reciprocal
+from l1core.learn.eigen import components_by_size
+from l1core.learn.inputs import as_affinity, as_links, encode_labels
+from l1core.learn.systems import solve_grounded
+from l1core.learn.wording import counted
+
+METHODS = ("harmonic", "transposed", "poisson")
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A class for each point.
+
+    Attributes
+    ----------
+    classes : (C,) the label of each column.
+    probabilities : (N, C) each class's share at each point; a row of zeros where there is no class.
+    """
+
+    classes: np.ndarray
+    probabilities: np.ndarray
+
+    @property
+    def labels(self) -> np.ndarray:
+        """(N,) the class with the largest share, or -1 where no label reaches."""
+        best = self.classes[self.probabilities.argmax(axis=1)]
+        return np.where(self.probabilities.any(axis=1), best, UNLABELLED)
+
+    @property
+    def confidence(self) -> np.ndarray:
+        """(N,) the lead of the largest share over the next: 0 is a tie and 1 is certain."""
+        ranked = np.sort(self.probabilities, axis=1)
+        return ranked[:, -1] - (ranked[:, -2] if len(self.classes) > 1 else 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Propagation(Prediction):
+    """Where the labels settle. Given labels are kept, with a share of 1.
+
+    Attributes
+    ----------
+    method : the method that was used.
+    values : (N, C) the solution of that method's linear system, from which the shares come.
+    notes : plain sentences on anything unusual.
+    """
+
+    method: str
+    values: np.ndarray
+    notes: tuple[str, ...]
+
+    def extend(self, links: Any) -> Prediction:
+        """Classify new points from their (new, N) affinities: y(x) = sum A(x, x_i) y_i / sum A(x, x_i)."""
+        return Prediction(self.classes, shares(as_links(links, len(self.values)) @ self.probabilities))
+
+
+def propagate(affinity: Any, y: Any, method: str = "harmonic") -> Propagation:
+    """Spread integer labels (-1 is unlabelled) over a graph, by solving for the limit of the iteration.
+
+    With P = D^-1 A and Y the given labels, one 0/1 column a class, ``method`` is one of
+
+    - "harmonic": the limit of y <- P y with the given labels held, L_uu^-1 A_ul Y_l;
+    - "transposed": the limit of y <- P'y with the given labels held, D_u L_uu^-1 A_ul D_l^-1 Y_l;
+    - "poisson": L F = B with d'F = 0, where B is Y_l less its mean on the labelled points and 0 elsewhere.
+
+    >>> propagate([[0, 1, 0], [1, 0, 4], [0, 4, 0]], [0, -1, 1]).probabilities[1]
+    array([0.2, 0.8])
+    """
+    A = as_affinity(affinity)
+    return settle(A, *encode_labels(y, A.shape[0]), method)
+
+
+def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str) -> Propagation:
+    """Do the work of `propagate` on a checked affinity matrix and encoded labels."""
+    as_option("method", method, METHODS)
+    given = Y.sum(axis=1) > 0
+    if method == "poisson":
+        values, probabilities, converged = _poisson(A, Y)
+    elif method == "transposed":
+        d = degrees(A)[:, None]
+        values, converged = harmonic(A, given, Y * reciprocal(d))
+        values = np.where(given[:, None], Y, values * d)
+        probabilities = shares(values)
+    else:
+        values, converged = harmonic(A, given, Y)
+        probabilities = shares(values)
+    probabilities[given] = Y[given]
+    notes = []
+    if unreached := int((~probabilities.any(axis=1)).sum()):
+        notes.append(
+            f"No label reaches {counted(unreached, 'point')}, left without a class; "
+            "label a point in each part of the graph, or join the parts with more edges."
+        )
+    if len(classes) == 1:
+        notes.append("Only one class has labels, so every point that they reach takes it.")
+    if not converged:
+        notes.append("The result is approximate: the weights are too uneven to solve a graph this large.")
+    return Propagation(classes, probabilities, method, values, tuple(notes))
+
+
+def shares(values: np.ndarray) -> np.ndarray:
+    """Scale the positive part of each row to sum to 1; a row with none stays 0."""
+    values = np.maximum(values, 0)
+    return values * reciprocal(values.sum(axis=1, keepdims=True))
+
+
+def harmonic(A: sparse.csr_array, fixed: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Keep the ``fixed`` rows of ``values`` and make each other row the weighted mean of its neighbours'.
+
+    Rows with no path to a fixed one are 0. Also return whether the solver converged.
+    """
+    component = components_by_size(A)
+    free = np.isin(component, component[fixed]) & ~fixed
+    result = values * fixed[:, None]
+    rows = A[free]
+    result[free], converged = solve_grounded(rows[:, free], rows @ fixed.astype(float), rows @ result)
+    return result, converged
+
+
+def poisson_source(Y: np.ndarray, component: np.ndarray) -> np.ndarray:
+    """Return the labels less their mean in each component, so that L F = B has a solution."""
+    given = Y.sum(axis=1) > 0
+    return Y - given[:, None] * component_means(Y, given, component)
+
+
+def component_means(values: np.ndarray, weights: np.ndarray, component: np.ndarray) -> np.ndarray:
+    """Return for each node the weighted mean of ``values`` over its component, or 0 if that has no weight."""
+    weights = weights * reciprocal(np.bincount(component, weights))[component]
+    return (sparse.csr_array((weights, (component, np.arange(len(values))))) @ values)[component]
+
+
+def _poisson(A: sparse.csr_array, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
+    # A source behind a link of weight w lifts F by 1 / w, which would drown all else. So the equation is
+    # solved without the faintest links, and the parts that this leaves unlabelled follow their neighbours.
+    strong = A.copy()
+    strong.data[strong.data < 1e-10 * strong.data.max(initial=0)] = 0
+    strong.eliminate_zeros()
+    d, component = degrees(strong), components_by_size(strong)
+    present = component_means(Y, Y.sum(axis=1) > 0, component) > 0
+    reached = present.sum(axis=1) > 0
+    # F is known only up to a constant in each component: hold its best-joined node at 0, then centre it.
+    by_degree = np.argsort(-d, kind="stable")
+    free = reached.copy()
+    free[by_degree[np.unique(component[by_degree], return_index=True)[1]]] = False
+    F, rows = np.zeros(Y.shape), strong[free]
+    F[free], converged = solve_grounded(
+        rows[:, free], rows @ (1.0 - free), poisson_source(Y, component)[free]
+    )
+    F -= component_means(F, d, component)
+    probabilities = np.zeros(Y.shape)
+    probabilities[reached] = poisson_shares(F[reached], present[reached])
+    probabilities, extended = harmonic(A, reached, probabilities)
+    return F, shares(probabilities), converged and extended
+
+
+def poisson_shares(F: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """Turn signed scores into shares: a softmax over the classes present, in units of the typical score."""
+    typical = np.abs(F).max(axis=1).mean() or 1.0
+    return softmax(np.where(present, 3 * F / typical, -np.inf), axis=1)

@@ -1,0 +1,194 @@
+"""Spectral clustering, with every stage kept for watching."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from l1core.data.dataset import UNLABELLED
+from l1core.data.twins import find_twins
+from l1core.graphs.laplacian import reciprocal
+from l1core.learn.cuts import Cuts, cut_values
+from l1core.learn.eigen import Spectrum, components_by_size, lowest_eigenpairs
+from l1core.learn.inputs import as_affinity, as_coordinates
+from l1core.learn.kmeans import KMeansRun, kmeans
+from l1core.learn.propagation import Prediction, component_means, harmonic
+from l1core.learn.wording import counted
+
+# A part of the graph is a fragment, and gets no cluster of its own, below this share of N / k points.
+FRAGMENT = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """Clusters, and the stages that led to them.
+
+    Attributes
+    ----------
+    labels : (N,) each point's cluster, numbered from 0.
+    core : (N,) the points that were embedded; the rest lie in fragments, and joined a cluster afterwards.
+    eigenvalues : (m,) the lowest of the core's Laplacian, rising.
+    eigenvectors : (N, m) the matching columns; 0 outside the core.
+    embedding : (N, k) the first k eigenvectors, with rows of unit length under the symmetric Laplacian.
+    assignment : how the clusters were read off: "kmeans", "sign" or "components".
+    kmeans : for "kmeans", its iterations on ``embedding[core]``; the last labels are ``labels[core]``.
+    cuts : the costs of the partition.
+    notes : plain sentences on anything unusual.
+    """
+
+    labels: np.ndarray
+    core: np.ndarray
+    eigenvalues: np.ndarray
+    eigenvectors: np.ndarray
+    embedding: np.ndarray
+    assignment: str
+    kmeans: KMeansRun | None
+    cuts: Cuts
+    notes: tuple[str, ...]
+
+    @property
+    def suggested_k(self) -> int:
+        """The k of at least 2 after which the eigenvalues found make their widest jump.
+
+        The jump is measured between square roots, since along a curve the eigenvalues grow as squares.
+        """
+        jumps = np.diff(np.sqrt(self.eigenvalues))[1:]
+        return int(jumps.argmax()) + 2 if jumps.any() else len(self.eigenvalues)
+
+    @property
+    def eigengap(self) -> float:
+        """The rise from eigenvalue number ``suggested_k`` to the next."""
+        return float(np.diff(self.eigenvalues)[self.suggested_k - 1 :][:1].sum())
+
+
+def spectral_clustering(
+    affinity: Any,
+    n_clusters: int,
+    *,
+    laplacian: str = "symmetric",
+    assign: str = "kmeans",
+    extra: int = 4,
+    points: np.ndarray | None = None,
+    seed: int = 0,
+) -> Clustering:
+    """Cluster a graph by the lowest eigenvectors of its Laplacian.
+
+    Components come first: with at least ``n_clusters`` of them none is split, whatever the seed. Fragments
+    (tiny components, and tiny parts that hang by a thread) are set aside so as not to use up the clusters.
+
+    Parameters
+    ----------
+    laplacian : "symmetric" or "random_walk", which relax the normalised cut, or "unnormalised" (ratio cut).
+    assign : "kmeans" on the embedding or, for two clusters, "sign": split the second eigenvector at zero.
+    extra : how many eigenpairs to find beyond ``n_clusters``, to show the eigengap.
+    points : (N, M) coordinates, if known. Equal points then share a cluster, and a part with no edge to any
+        cluster joins the nearest one instead of the smallest.
+
+    >>> spectral_clustering(np.kron(np.eye(2), np.ones((3, 3))), 2).labels
+    array([0, 0, 0, 1, 1, 1])
+    """
+    A = as_affinity(affinity)
+    n, notes = A.shape[0], []
+    if not isinstance(n_clusters, int | np.integer) or not 1 <= n_clusters <= n:
+        raise ValueError(
+            f"n_clusters is {n_clusters}; with {counted(n, 'point')}, ask for 1 to {n:,} clusters."
+        )
+    if assign != "kmeans" and (assign, n_clusters) != ("sign", 2):
+        raise ValueError(f"assign is {assign!r}; give 'kmeans' or, for two clusters only, 'sign'.")
+    points = None if points is None else as_coordinates(points, n)
+    twins = find_twins(np.arange(n)[:, None] if points is None else points)
+    k = min(int(n_clusters), len(twins.first))
+    if k < n_clusters:
+        notes.append(f"With only {counted(k, 'distinct point')}, there cannot be {n_clusters} clusters.")
+
+    core, component, spectrum = _core_spectrum(A, k, extra, laplacian)
+    vectors = np.zeros((n, len(spectrum.values)))
+    vectors[core] = spectrum.vectors
+    embedding = component_means(vectors[:, :k], core, twins.group) * core[:, None]
+    if laplacian == "symmetric":
+        embedding *= reciprocal(np.linalg.norm(embedding, axis=1, keepdims=True))
+
+    labels, run, parts = np.full(n, UNLABELLED), None, component.max() + 1
+    if parts >= k:
+        assign, labels[core] = "components", np.where(component < k, component, UNLABELLED)
+        if parts > 1:
+            notes.append(_components_note(parts, k))
+    elif assign == "sign":
+        labels[core] = embedding[core, 1] > 0
+    else:
+        run = kmeans(embedding[core], k, seed)
+        labels[core] = run.labels[-1]
+    labels = _place_the_rest(A, labels, points)[twins.first[twins.group]]
+    if run is None:
+        _, first, labels = np.unique(labels, return_index=True, return_inverse=True)
+        labels = np.argsort(np.argsort(first))[labels]
+
+    if aside := int(n - core.sum()):
+        notes.append(
+            f"Fragments too small to be clusters hold {counted(aside, 'point')}, which the eigenvectors "
+            "leave out and which joined a cluster afterwards."
+        )
+    if not spectrum.converged:
+        notes.append("The eigenvectors are approximate: the solver reached its cap on work.")
+    cuts = cut_values(A, labels)
+    return Clustering(labels, core, spectrum.values, vectors, embedding, assign, run, cuts, tuple(notes))
+
+
+def _core_spectrum(
+    A: sparse.csr_array, k: int, extra: int, kind: str
+) -> tuple[np.ndarray, np.ndarray, Spectrum]:
+    """Return the points outside fragments, their components and the spectrum of the graph among them."""
+    n = A.shape[0]
+    least = max(2, FRAGMENT * n / k)
+    component = components_by_size(A)
+    core = np.bincount(component)[component] >= least
+    # A graph that is mostly fragments has nothing better to offer.
+    if core.sum() < max(k, n / 2):
+        core[:] = True
+    for attempts_left in range(3, -1, -1):
+        inner = A if core.all() else A[core][:, core]
+        spectrum = lowest_eigenpairs(inner, k + extra, kind)
+        component = components_by_size(inner)
+        dangling = _dangling(spectrum.vectors[:, component.max() + 1 : k], least)
+        if not (attempts_left and dangling.any()) or (~dangling).sum() < max(k, n / 2):
+            break
+        core[np.flatnonzero(core)[dangling]] = False
+    return core, component, spectrum
+
+
+def _dangling(vectors: np.ndarray, least: float) -> np.ndarray:
+    """Mark the points of any eigenvector that has nearly all its weight on fewer than ``least`` of them."""
+    weight = vectors**2
+    peak = weight > 0.01 * weight.max(axis=0)
+    localised = (peak.sum(axis=0) < least) & ((weight * peak).sum(axis=0) > 0.9)
+    return peak[:, localised].any(axis=1)
+
+
+def _place_the_rest(A: sparse.csr_array, labels: np.ndarray, points: np.ndarray | None) -> np.ndarray:
+    """Give each remaining point the cluster that its edges lead to, or else place its component whole."""
+    placed = labels != UNLABELLED
+    if placed.all():
+        return labels
+    clusters = np.arange(labels.max() + 1)
+    labels = Prediction(clusters, harmonic(A, placed, 1.0 * (labels[:, None] == clusters))[0]).labels
+    placed = labels != UNLABELLED
+    if points is None or placed.all():
+        return np.where(placed, labels, np.bincount(labels[placed]).argmin())
+    from sklearn.metrics import pairwise_distances_argmin_min
+
+    nearest, distance = pairwise_distances_argmin_min(points[~placed], points[placed])
+    order = np.argsort(distance, kind="stable")
+    _, component = np.unique(components_by_size(A)[~placed], return_inverse=True)
+    closest = order[np.unique(component[order], return_index=True)[1]]
+    labels[~placed] = labels[placed][nearest[closest]][component]
+    return labels
+
+
+def _components_note(parts: int, k: int) -> str:
+    if parts == k:
+        return f"The graph falls into exactly {k} components, so they are the clusters."
+    return (
+        f"The graph has {parts:,} components, more than the {counted(k, 'cluster')} asked for. Any grouping "
+        "of them cuts no edge, so none is split: the largest start the clusters, and the others join whole."
+    )
