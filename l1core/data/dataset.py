@@ -7,6 +7,10 @@ import numpy as np
 UNLABELLED = -1
 
 
+class DataError(ValueError):
+    """A refusal worded for the user, as opposed to a parser's own complaint about a damaged file."""
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Points, one a row, with their names and any known classes.

@@ -12,6 +12,7 @@ from pathlib import Path
 import chardet
 import duckdb
 
+from l1core.data.dataset import DataError
 from l1core.data.grid import tabulate
 from l1core.data.numerals import is_number
 from l1core.data.table import Settings, Table
@@ -31,13 +32,13 @@ def read_delimited(raw: bytes, settings: Settings) -> Table:
         or chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=_ENCODINGS)["encoding"]
     )
     if encoding is None:
-        raise ValueError("The file is not text; give it the suffix of its format, such as .xlsx or .npz.")
+        raise DataError("The file is not text; give it the suffix of its format, such as .xlsx or .npz.")
     try:
         separator = settings.separator or _sniff(_lines(raw, encoding), settings.skip or 0)
         rows = _split(_lines(raw, encoding), separator)
         table = tabulate(rows, replace(settings, separator=separator, encoding=encoding))
     except UnicodeError:
-        raise ValueError(
+        raise DataError(
             f"The file is not valid {encoding} text; set the encoding, or save it as UTF-8."
         ) from None
     note = f"Read as {encoding} text separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}."
@@ -48,7 +49,7 @@ def _lines(raw: bytes, encoding: str) -> Iterator[str]:
     try:
         return io.TextIOWrapper(io.BytesIO(raw), encoding)
     except LookupError:
-        raise ValueError(f"There is no encoding called {encoding!r}; try utf-8 or cp1252.") from None
+        raise DataError(f"There is no encoding called {encoding!r}; try utf-8 or cp1252.") from None
 
 
 def _sniff(lines: Iterator[str], skip: int) -> str:
@@ -83,6 +84,4 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str
             yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(
-            f"Line {line} has a quotation mark out of place ({error}); mend that line."
-        ) from None
+        raise DataError(f"Line {line} has a quotation mark out of place ({error}); mend that line.") from None

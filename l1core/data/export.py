@@ -7,6 +7,7 @@ import re
 import secrets
 import shutil
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -40,15 +41,12 @@ def edges_csv(data: Dataset, matrix: Any, *, directed: bool = False) -> bytes:
     """Return the CSV rows ``source,target,weight``, with the points' IDs.
 
     An affinity gives each edge once. With ``directed``, as for the lasso's coefficients, every non-zero
-    entry is an edge from its row to its column.
+    entry is an edge from its row to its column. An ID that repeats gets its row number.
     """
-    if len(set(data.ids)) < len(data.ids):
-        raise ValueError(
-            f"The IDs in {data.id_name!r} repeat, so an edge list would be ambiguous; "
-            "choose another ID column, or none."
-        )
+    copies = Counter(data.ids)
+    names = [name if copies[name] == 1 else f"{name} (row {row})" for row, name in enumerate(data.ids, 1)]
     source, target, weight = _edges(matrix, directed)
-    ids = np.array(_cells(data.ids), dtype=object)
+    ids = np.array(_cells(names), dtype=object)
     return _csv(["source", "target", "weight"], [ids[source], ids[target], weight.tolist()])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from l1core.data.dataset import DataError
 from l1core.data.limits import check_shape
 from l1core.data.numerals import find_decimal, is_number, is_word, parse
 from l1core.data.roles import names_a_role
@@ -50,14 +51,14 @@ def tabulate(rows: Iterable[tuple[int, Sequence[str]]], settings: Settings) -> T
     width = _width(grid)
     body = grid[int(header) :]
     if not len(body):
-        raise ValueError("The file has column names but no rows of data.")
+        raise DataError("The file has column names but no rows of data.")
     names = distinct_names(headings[:width] if header else [None] * width)
     columns = [grid.cells.take(body.starts + j) for j in range(width)]
     if renamed := [
         name for name, old in zip(names, headings, strict=False) if header and old and name != old
     ]:
         notes.append(f"Repeated column names were numbered: {listing(renamed)}.")
-    return from_columns(dict(zip(names, columns, strict=True)), body.lines, settings, notes)
+    return _without_totals(from_columns(dict(zip(names, columns, strict=True)), body.lines, settings, notes))
 
 
 def from_columns(
@@ -65,7 +66,7 @@ def from_columns(
 ) -> Table:
     """Build a table from columns, each either of numbers or of text (``large_string``) to be parsed."""
     if not columns or not len(lines):
-        raise ValueError("The file holds no data.")
+        raise DataError("The file holds no data.")
     numbers = np.empty((len(columns), len(lines)))
     words = np.zeros(numbers.shape, dtype=bool)
     texts = {}
@@ -79,7 +80,7 @@ def from_columns(
         decimal, doubtful = (settings.decimal, None) if settings.decimal else find_decimal(cells)
         if doubtful:
             column, row = divmod(pc.index(cells, doubtful).as_py(), len(lines))
-            raise ValueError(
+            raise DataError(
                 f"Line {lines[row]}, column {list(columns)[list(texts)[column]]!r}: the comma in "
                 f"{doubtful!r} could mark decimals or thousands; set the decimal mark to ',' or '.'."
             )
@@ -126,7 +127,7 @@ def _find_table(grid: _Grid, skip: int | None) -> tuple[_Grid, list[str]]:
     blank_lines = grid.lines[grid.filled == 0]
     grid = grid[(grid.filled > 0) & (grid.lines > (skip or 0))]
     if not len(grid):
-        raise ValueError(f"The file holds no data{f' after line {skip}' if skip else ''}.")
+        raise DataError(f"The file holds no data{f' after line {skip}' if skip else ''}.")
     top, bottom = 0, len(grid)
     most = grid.filled.max()
     while skip is None and _is_remark(grid.row(top), most):
@@ -137,7 +138,7 @@ def _find_table(grid: _Grid, skip: int | None) -> tuple[_Grid, list[str]]:
     ):
         bottom -= 1
         if bottom == top:
-            raise ValueError("The file holds no data.")
+            raise DataError("The file holds no data.")
 
     notes = [f"Skipped the first {counted(skip, 'line')}."] if skip else []
     for place, rows in (("above", range(top)), ("below", range(bottom, len(grid)))):
@@ -184,9 +185,22 @@ def _width(grid: _Grid) -> int:
         counts = np.bincount(grid.lengths)
         usual = grid.lengths[counts[grid.lengths].argmax()]
         odd = np.flatnonzero(grid.lengths < width if usual >= width else grid.lengths >= width)[0]
-        raise ValueError(
+        raise DataError(
             f"Line {grid.lines[odd]} has {counted(grid.lengths[odd], 'cell')} where others have {usual}: "
             f"{listing([cell or '' for cell in grid.row(odd)])}. "
             "Mend that line, or set the separator or the number of lines to skip."
         )
     return width
+
+
+def _without_totals(table: Table) -> Table:
+    """Take away a last row that sums most columns. In a tiny table that could be chance."""
+    above, last = table.numbers[:-1], table.numbers[-1]
+    telling = np.isfinite(last) & (last != 0)
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = telling & np.isclose(np.nansum(above, axis=0), last, rtol=1e-3, atol=0)
+    if len(above) < 5 or sums.sum() < max(2, 0.75 * telling.sum()):
+        return table
+    note = f"Skipped line {table.lines[-1]}, which holds the sums of the columns."
+    rest = {field: getattr(table, field)[:-1] for field in ("cells", "numbers", "words", "lines")}
+    return replace(table, notes=(*table.notes, note), **rest)

@@ -3,6 +3,8 @@
 import io
 import zipfile
 
+from l1core.data.dataset import DataError
+
 MAX_BYTES = 1_000_000_000
 MAX_POINTS = 2_000_000
 MAX_COLUMNS = 100_000
@@ -12,7 +14,7 @@ MAX_CELLS = 100_000_000
 def check_bytes(size: int, what: str = "The file") -> None:
     """Refuse a file, or its unpacked content, of more than ``MAX_BYTES``."""
     if size > MAX_BYTES:
-        raise ValueError(
+        raise DataError(
             f"{what} is {size / 1e6:,.0f} MB, over the limit of {MAX_BYTES / 1e6:,.0f} MB; use a part of it."
         )
 
@@ -25,9 +27,7 @@ def check_shape(rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise ValueError(
-                f"The data has more than {limit:,} {unit}, which is the limit; use a part of it."
-            )
+            raise DataError(f"The data has more than {limit:,} {unit}, which is the limit; use a part of it.")
 
 
 def open_archive(raw: bytes) -> zipfile.ZipFile:

@@ -12,6 +12,7 @@ import scipy.io
 import scipy.sparse
 from numpy.lib import format as npy
 
+from l1core.data.dataset import DataError
 from l1core.data.grid import from_columns
 from l1core.data.limits import check_shape, open_archive
 from l1core.data.roles import names_a_role
@@ -22,11 +23,16 @@ _FEATURE_NAMES = ("x", "fea", "data", "features")
 
 
 def read_npy(raw: bytes, settings: Settings) -> Table:
-    """Read one array."""
+    """Read one array, plain or with named fields."""
     shape = _npy_shape(io.BytesIO(raw))
     if shape is None:
-        raise ValueError("The array holds Python objects, which are unsafe to load; save it as numbers.")
-    return _from_arrays({"X": shape}, lambda _: np.load(io.BytesIO(raw)), settings)
+        raise DataError("The array holds Python objects, which are unsafe to load; save it as numbers.")
+    array = np.load(io.BytesIO(raw))
+    if fields := array.dtype.names:
+        check_shape(array.size, len(fields))
+        columns = {field: _column(array[field].ravel()) for field in fields}
+        return from_columns(columns, np.arange(1, array.size + 1), Settings(decimal=settings.decimal))
+    return _from_arrays({"X": shape}, lambda _: array, settings)
 
 
 def read_npz(raw: bytes, settings: Settings) -> Table:
@@ -43,7 +49,7 @@ def read_npz(raw: bytes, settings: Settings) -> Table:
 def read_mat(raw: bytes, settings: Settings) -> Table:
     """Read a MATLAB file up to version 7."""
     if raw.startswith(b"MATLAB 7.3"):
-        raise ValueError("MAT files of version 7.3 cannot be read; save it again with save(..., '-v7').")
+        raise DataError("MAT files of version 7.3 cannot be read; save it again with save(..., '-v7').")
     shapes = {
         name: None if kind in ("struct", "object", "function") else shape
         for name, shape, kind in scipy.io.whosmat(io.BytesIO(raw))
@@ -73,7 +79,7 @@ def _from_arrays(listed: dict[str, Shape | None], load: Callable[[str], Any], se
     check_shape(max(shape), prod(shape) // max(shape))
     X = _dense(load(part)).reshape(shape[0], -1)
     if X.dtype.kind not in "biuf":
-        raise ValueError(f"The array {part!r} holds {X.dtype} values; the features must be real numbers.")
+        raise DataError(f"The array {part!r} holds {X.dtype} values; the features must be real numbers.")
 
     notes = [f"The points are the rows of the array {part!r}."] if len(listed) > 1 else []
     lengths = {
@@ -117,17 +123,18 @@ def _from_arrays(listed: dict[str, Shape | None], load: Callable[[str], Any], se
 def _choose(shapes: dict[str, Shape], part: str | None) -> str:
     """Return the array asked for, or else one with a usual name for features, or else the largest."""
     if not shapes:
-        raise ValueError("The file holds no plain array of numbers; save the points as a matrix named X.")
+        raise DataError("The file holds no plain array of numbers; save the points as a matrix named X.")
     if part is not None and part not in shapes:
-        raise ValueError(f"There is no array called {part!r}; the file has {listing(list(shapes))}.")
+        raise DataError(f"There is no array called {part!r}; the file has {listing(list(shapes))}.")
     return part or max(shapes, key=lambda name: (name.lower() in _FEATURE_NAMES, prod(shapes[name])))
 
 
 def _dense(array: Any) -> np.ndarray:
     if not scipy.sparse.issparse(array):
         return np.asarray(array)
-    # By way of COO, which checks the indices that came from the file.
-    return array.tocoo().toarray()
+    if array.format in ("csr", "csc", "bsr"):
+        array.check_format()  # toarray trusts the indices, and these came from a file.
+    return array.toarray()
 
 
 def _column(values: np.ndarray) -> pa.Array:

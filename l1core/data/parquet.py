@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from l1core.data.dataset import DataError
 from l1core.data.grid import from_columns
 from l1core.data.limits import check_bytes, check_shape
 from l1core.data.table import Settings, Table, distinct_names, listing
@@ -22,7 +23,7 @@ def read_parquet(raw: bytes, settings: Settings) -> Table:
     columns = dict(zip(distinct_names(stored.column_names), map(_plain, stored.columns), strict=True))
     notes = [f"Columns of lists or records cannot be read: {listing(nested)}."] if nested else []
     if nested and not columns:
-        raise ValueError(f"{notes[0]} Save one column for each feature.")
+        raise DataError(f"{notes[0]} Save one column for each feature.")
     return from_columns(columns, np.arange(1, about.num_rows + 1), Settings(decimal=settings.decimal), notes)
 
 

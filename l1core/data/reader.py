@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from l1core.data.dataset import UNLABELLED, Dataset, row_numbers
+from l1core.data.dataset import UNLABELLED, DataError, Dataset, row_numbers
 from l1core.data.delimited import read_delimited
 from l1core.data.limits import check_bytes
 from l1core.data.matrices import read_mat, read_npy, read_npz
@@ -45,9 +45,9 @@ def read_table(source: Source, name: str | None = None, **settings: Any) -> Tabl
         name, raw = name or Path(source).name, Path(source).read_bytes()
     try:
         table = READERS.get(Path(name).suffix.lower(), read_delimited)(raw, given)
+    except (DataError, MemoryError):
+        raise
     except Exception as error:  # The parsers raise a dozen unrelated types on a damaged file.
-        if type(error) is ValueError:
-            raise
         raise ValueError(f"{name} is damaged, or is not what its suffix says ({error}).") from error
     return replace(table, name=name)
 

@@ -21,9 +21,10 @@ _LABEL_WORDS = {
     "species",
     "cluster",
 }
-_ID_WORDS = {"id", "ids", "uuid", "index", "idx", "row", "name", "unnamed"}
+_ID_WORDS = {"id", "ids", "uuid", "index", "idx", "row", "name", "sample", "subject", "patient"}
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _FEW_CLASSES = 20
+_LIKE_LABEL, _LIKE_ID = "named like a label", "named like an ID"
 
 
 @dataclass(frozen=True)
@@ -86,21 +87,16 @@ def is_missing(text: np.ndarray) -> np.ndarray:
 def looks_like_classes(values: np.ndarray) -> bool:
     """Whether numbers are a few whole ones, repeated."""
     distinct = np.unique(values[~np.isnan(values)])
-    return 2 <= len(distinct) <= min(_FEW_CLASSES, len(values) // 2) and _whole(distinct)
+    return 2 <= len(distinct) <= min(_FEW_CLASSES, len(values) - 1) and _whole(distinct)
 
 
 def _reason_aside(table: Table, j: int, name: str) -> str | None:
     """Why column j is not a feature, or None if it is one."""
     values, words = table.numbers[:, j], table.words[:, j]
     values = values[~np.isnan(values)]
-    parts = {part.lower() for part in _NAME_PARTS.findall(name)}
     is_text = words.sum() > len(values) and not _mostly_numbers(table.text(name)[words][:100])
-    # A measurement may share a word with a role: "target speed", "refractive index".
-    if is_text or words.any() or _whole(values):
-        if parts & _LABEL_WORDS or (name.lower() == "y" and not _has_coordinates(table)):
-            return "named like a label"
-        if parts & {"id", "uuid"} or names_a_role(name):
-            return "named like an ID"
+    if reason := _reason_in_name(table, name, values, is_text):
+        return reason
     if is_text:
         return "text"
     if words.any():
@@ -109,28 +105,55 @@ def _reason_aside(table: Table, j: int, name: str) -> str | None:
         return "empty"
     if values.min() == values.max():
         return "constant"
-    counts_up = len(values) == len(words) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
+    counts_up = (
+        len(values) == len(words) > 2 and (j == 0 or values[0] in (0, 1)) and (np.diff(values) == 1).all()
+    )
+    return "row numbers" if counts_up and _whole(values) and not _is_coordinate(table, name) else None
+
+
+def _reason_in_name(table: Table, name: str, values: np.ndarray, is_text: bool) -> str | None:
+    """The role that a heading implies. Measurements such as "target speed" only share a word with one."""
+    parts = [part.lower() for part in _NAME_PARTS.findall(name)]
+    if name.lower() in _LABEL_WORDS:
+        return _LIKE_LABEL
+    if not (is_text or _whole(values)):
+        return None
+    if name.lower() == "y" and not _is_coordinate(table, name):
+        return _LIKE_LABEL
+    if _LABEL_WORDS.intersection(parts) and (
+        is_text or looks_like_classes(values) or parts[-1] in {*_LABEL_WORDS, "id"}
+    ):
+        return _LIKE_LABEL
+    # Text under "name" may be IDs or classes, which its repeats will tell.
     return (
-        "row numbers" if counts_up and not (name.lower() in ("x", "y") and _has_coordinates(table)) else None
+        _LIKE_ID
+        if {"id", "uuid"}.intersection(parts) or (name.lower() in _ID_WORDS and not is_text)
+        else None
     )
 
 
 def _find_label(table: Table, reasons: dict[str, str | None]) -> str | None:
-    """The column best named like a label, or else the last column of text whose values repeat."""
-    if named := [name for name, reason in reasons.items() if reason == "named like a label"]:
+    """The column best named like a label, or else the last column of text whose values repeat.
+
+    Beside a matrix, a lone vector of a few whole numbers is the label whatever its name.
+    """
+    if named := [name for name, reason in reasons.items() if reason == _LIKE_LABEL]:
         return max(named, key=names_a_role)
     for name in reversed([name for name, reason in reasons.items() if reason == "text"]):
         text = table.text(name)
         if 2 <= len(set(text[~is_missing(text)])) <= len(text) // 2:
             return name
+    beside = [name for name, reason in reasons.items() if reason == "outside the matrix"]
+    if len(beside) == 1 and looks_like_classes(table.numbers[:, table.columns.index(beside[0])]):
+        return beside[0]
     return None
 
 
 def _find_id(table: Table, reasons: dict[str, str | None]) -> str | None:
     """The first column named like an ID, or else one of distinct text, or else one of row numbers."""
-    for wanted in ("named like an ID", "text", "row numbers"):
+    for wanted in (_LIKE_ID, "text", "row numbers"):
         for name in (name for name, reason in reasons.items() if reason == wanted):
-            if wanted != "text" or len(set(table.text(name))) == len(table.lines):
+            if wanted != "text" or len(set(table.text(name))) > 0.9 * len(table.lines):
                 return name
     return None
 
@@ -140,8 +163,9 @@ def _mostly_numbers(cells: np.ndarray) -> bool:
     return 2 * sum(map(is_number, cells)) > len(cells)
 
 
-def _has_coordinates(table: Table) -> bool:
-    return not table.matrix and {"x", "y"} <= {name.lower() for name in table.columns}
+def _is_coordinate(table: Table, name: str) -> bool:
+    plane = {"x", "y"}
+    return name.lower() in plane and plane <= {column.lower() for column in table.columns}
 
 
 def _whole(values: np.ndarray) -> bool:

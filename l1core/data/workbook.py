@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from python_calamine import CalamineWorkbook
 
+from l1core.data.dataset import DataError
 from l1core.data.grid import tabulate
 from l1core.data.limits import check_shape, open_archive
 from l1core.data.table import Settings, Table, listing
@@ -20,7 +21,7 @@ def read_workbook(raw: bytes, settings: Settings) -> Table:
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     names = book.sheet_names
     if settings.part is not None and settings.part not in names:
-        raise ValueError(f"There is no sheet called {settings.part!r}; the file has {listing(names)}.")
+        raise DataError(f"There is no sheet called {settings.part!r}; the file has {listing(names)}.")
     sheets = map(book.get_sheet_by_name, [settings.part] if settings.part else names)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     first_line = sheet.start[0] + 1 if sheet.start else 1
