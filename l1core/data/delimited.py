@@ -57,7 +57,8 @@ def _sniff(lines: Iterator[str], skip: int) -> str:
     head = list(islice(filter(str.strip, islice(lines, skip, None)), _SAMPLE_LINES))
     if not head:
         return ","
-    if len(cells := head[-1].split()) > 1 and all(map(is_number, cells)) and "\t" not in head[-1]:
+    middle = head[len(head) // 2]
+    if set(middle).isdisjoint(",;|\t") and sum(map(is_number, middle.split())) > 1:
         return " "  # As numpy.savetxt writes; DuckDB does not try it.
     # Left in, decimal commas outnumber the semicolons or tabs between them and win.
     sample = _LONE_DECIMAL_COMMA.sub(r"\1.\2", _QUOTED.sub("q", "".join(head)))

@@ -94,7 +94,7 @@ def _reason_aside(table: Table, j: int, name: str) -> str | None:
     """Why column j is not a feature, or None if it is one."""
     values, words = table.numbers[:, j], table.words[:, j]
     values = values[~np.isnan(values)]
-    is_text = words.sum() > len(values) and not _mostly_numbers(table.text(name)[words][:100])
+    is_text = words.sum() >= max(len(values), 1) and not _mostly_numbers(table.text(name)[words][:100])
     if reason := _reason_in_name(table, name, values, is_text):
         return reason
     if is_text:

@@ -22,7 +22,11 @@ def read_workbook(raw: bytes, settings: Settings) -> Table:
     names = book.sheet_names
     if settings.part is not None and settings.part not in names:
         raise DataError(f"There is no sheet called {settings.part!r}; the file has {listing(names)}.")
-    sheets = map(book.get_sheet_by_name, [settings.part] if settings.part else names)
+    sheets = (
+        book.get_sheet_by_name(name, load_merged_cells=False)
+        for name in names
+        if settings.part in (None, name)
+    )
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     first_line = sheet.start[0] + 1 if sheet.start else 1
     rows = enumerate(([_as_text(cell) for cell in row] for row in sheet.to_python()), first_line)
