@@ -7,8 +7,8 @@ import numpy as np
 from l1core.data.arrays import as_option
 
 SCALINGS = ("auto", "none", "zscore", "range")
-# Columns whose ranges differ more than this are taken to be in different units.
-UNIT_RATIO = 4.0
+# From this many columns on, data is usually one measurement repeated: pixels, spectra, embeddings.
+WIDE = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +24,15 @@ class Scaling:
 
 
 def suggest_scaling(X: np.ndarray) -> str:
-    """Return "zscore" if the widest column dwarfs the typical one, and otherwise "none"."""
+    """Return "zscore" if the columns seem to be in different units, and otherwise "none".
+
+    They do if the widest range is over 4 times the lower quartile of the ranges or, for wide data, over 10
+    times their median: an image's border pixels vary little, and scaling them up would only add noise.
+    """
     ranges = np.ptp(X, axis=0)
     ranges = ranges[ranges > 0]
-    mixed = len(ranges) > 1 and ranges.max() > UNIT_RATIO * np.quantile(ranges, 0.5, method="lower")
+    ratio, quantile = (10, 0.5) if X.shape[1] >= WIDE else (4, 0.25)
+    mixed = len(ranges) > 1 and ranges.max() > ratio * np.quantile(ranges, quantile, method="lower")
     return "zscore" if mixed else "none"
 
 

@@ -7,15 +7,16 @@ from l1core.data.arrays import as_option
 from l1core.data.twins import Twins
 
 WEIGHTS = ("auto", "squared", "abs")
-# A row is joined to at most this many copies of a neighbour, which keeps the graph of a repetitive table sparse.
+# A row is joined to at most this many copies of a neighbour, so a repetitive table's graph stays sparse.
 TWIN_LINKS = 10
 
 
 def strengths(coefficients: sparse.csr_matrix, kernel: str, weights: str = "auto") -> sparse.csr_matrix:
-    """Non-negative edge strengths: the coefficients squared (usual for the linear kernel) or their sizes."""
-    if as_option("weights", weights, WEIGHTS) == "auto":
-        weights = "squared" if kernel == "linear" else "abs"
-    return coefficients.power(2) if weights == "squared" else abs(coefficients)
+    """Non-negative edge strengths: the coefficients' sizes ("abs"), or their squares.
+
+    Squares are the default under either kernel, since the small weights are the ones that cross classes.
+    """
+    return abs(coefficients) if as_option("weights", weights, WEIGHTS) == "abs" else coefficients.power(2)
 
 
 def lasso_affinity(coefficients: sparse.csr_matrix, kernel: str, weights: str = "auto") -> sparse.csr_matrix:

@@ -56,9 +56,9 @@ class PropagationRun:
 
 
 def watch_propagation(
-    affinity: Any, y: Any, method: str = "harmonic", *, start: str | int = "zeros", seed: int = 0
+    affinity: Any, y: Any, method: str = "auto", *, start: str | int = "zeros", seed: int = 0
 ) -> PropagationRun:
-    """Iterate y <- P y ("harmonic"), y <- P'y ("transposed") or F <- P F + D^-1 B ("poisson").
+    """Iterate y <- P y ("auto", "harmonic"), y <- P'y ("transposed") or F <- P F + D^-1 B ("poisson").
 
     ``start`` sets the unlabelled points at first: "zeros", "random" (a class each, by ``seed``) or a label.
     The run is judged by its distance from the limit, since a slow run changes little while still far off.
@@ -78,7 +78,7 @@ def watch_propagation(
         values = (values - component_means(values, d, component)) * np.abs(limit).mean()
     else:
         # Empty rows of T, with the labels in B, reset the labelled points at every step.
-        sides = (free * reciprocal(d), np.ones(len(d))) if method == "harmonic" else (free, reciprocal(d))
+        sides = (free, reciprocal(d)) if method == "transposed" else (free * reciprocal(d), np.ones(len(d)))
         T, B, values = rescaled(A, *sides), Y, values + Y
 
     def frame(iteration: int, values: np.ndarray, change: float) -> tuple[Any, ...]:

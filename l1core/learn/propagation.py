@@ -15,7 +15,11 @@ from l1core.learn.inputs import as_affinity, as_links, encode_labels
 from l1core.learn.systems import solve_grounded
 from l1core.learn.wording import counted
 
-METHODS = ("harmonic", "transposed", "poisson")
+METHODS = ("auto", "harmonic", "transposed", "poisson")
+# Harmonic values are flat below this share of the variance that they would have if all were 0 or 1.
+FLAT = 0.2
+# A class's background level is the value that all but this share of the points exceed.
+BACKGROUND = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +54,10 @@ class Propagation(Prediction):
 
     Attributes
     ----------
-    method : the method that was used.
-    values : (N, C) the solution of that method's linear system, from which the shares come.
+    values : (N, C) the solution of the method's linear system, from which the shares come.
     notes : plain sentences on anything unusual.
     """
 
-    method: str
     values: np.ndarray
     notes: tuple[str, ...]
 
@@ -64,12 +66,13 @@ class Propagation(Prediction):
         return Prediction(self.classes, shares(as_links(links, len(self.values)) @ self.probabilities))
 
 
-def propagate(affinity: Any, y: Any, method: str = "harmonic") -> Propagation:
+def propagate(affinity: Any, y: Any, method: str = "auto") -> Propagation:
     """Spread integer labels (-1 is unlabelled) over a graph, by solving for the limit of the iteration.
 
     With P = D^-1 A and Y the given labels, one 0/1 column a class, ``method`` is one of
 
     - "harmonic": the limit of y <- P y with the given labels held, L_uu^-1 A_ul Y_l;
+    - "auto": the same values, levelled before the classes are read off if they have come out flat;
     - "transposed": the limit of y <- P'y with the given labels held, D_u L_uu^-1 A_ul D_l^-1 Y_l;
     - "poisson": L F = B with d'F = 0, where B is Y_l less its mean on the labelled points and 0 elsewhere.
 
@@ -96,6 +99,11 @@ def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str)
         probabilities = shares(values)
     probabilities[given] = Y[given]
     notes = []
+    if method == "auto" and _level(probabilities, given, components_by_size(A)):
+        notes.append(
+            "The labels are so few that the values came out nearly flat, so each class's background level "
+            "was taken off before the classes were compared."
+        )
     if unreached := int((~probabilities.any(axis=1)).sum()):
         notes.append(
             f"No label reaches {counted(unreached, 'point')}, left without a class; "
@@ -105,7 +113,7 @@ def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str)
         notes.append("Only one class has labels, so every point that they reach takes it.")
     if not converged:
         notes.append("The result is approximate: the weights are too uneven to solve a graph this large.")
-    return Propagation(classes, probabilities, method, values, tuple(notes))
+    return Propagation(classes, probabilities, values, tuple(notes))
 
 
 def shares(values: np.ndarray) -> np.ndarray:
@@ -125,6 +133,26 @@ def harmonic(A: sparse.csr_array, fixed: np.ndarray, values: np.ndarray) -> tupl
     rows = A[free]
     result[free], converged = solve_grounded(rows[:, free], rows @ fixed.astype(float), rows @ result)
     return result, converged
+
+
+def _level(probabilities: np.ndarray, given: np.ndarray, component: np.ndarray) -> bool:
+    """Level the shares in place in each component where they are flat, and say whether there was one.
+
+    A random walk among few labels forgets where it began, so every point gets nearly the same values and the
+    best-joined label takes all. The classes then lie in how far each value rises above its background. That
+    is a low quantile, because the mean would force the classes to be of equal size.
+    """
+    levelled, large = False, np.flatnonzero(np.bincount(component, ~given) >= 1 / BACKGROUND)
+    for part in np.intersect1d(component[given], large):
+        rows = np.flatnonzero((component == part) & ~given)
+        values = probabilities[rows]
+        mean, variance = values.mean(axis=0), values.var(axis=0)
+        rise = shares((values - np.quantile(values, BACKGROUND, axis=0)) * reciprocal(variance**0.25))
+        # The lower bound keeps the solver's rounding from being magnified.
+        if 1e-14 < variance.sum() < FLAT * mean @ (1 - mean):
+            probabilities[rows] = np.where(rise.any(axis=1, keepdims=True), rise, values)
+            levelled = True
+    return levelled
 
 
 def poisson_source(Y: np.ndarray, component: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from l1core.learn.inputs import as_affinity, as_coordinates, encode_labels
 
 # With mu = "auto", the smoothness term is this many times f'L f / trace L.
 SMOOTHING = {"linear": 10.0, "gaussian": 100.0}
+RIDGE = {"linear": 1e-3, "gaussian": 1e-3}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ def rls_path(
     *,
     mu: float | str = "auto",
     steps: int = 30,
-    ridge: float = 1e-3,
+    ridge: float | str = "auto",
     laplacian: str = "unnormalised",
     kernel: str = "linear",
     sigma: float | str = "auto",
@@ -90,12 +91,16 @@ def rls_path(
     "linear" is f = w . (x, 1), so the bias is penalised like any weight. "gaussian" is f = sum a_i k(x_i, x)
     with |w|^2 = a'K a and a kernel of width ``sigma``. The random-walk Laplacian is not symmetric; its
     smoothness is f'L_rw f weighted by degree over the mean degree, that is f'L f / mean(d).
+
+    With ``ridge="auto"`` the linear penalty is measured on points centred and scaled to a mean squared length
+    of 1, so that the data's origin and unit do not matter. A number applies to the points as they are.
     """
     A = as_affinity(affinity)
     n = A.shape[0]
     X = as_coordinates(X, n)
     as_option("kernel", kernel, tuple(SMOOTHING))
-    as_positive("ridge", ridge)
+    centre, unit = _standard_frame(X) if ridge == "auto" else (np.zeros(X.shape[1]), 1.0)
+    ridge = RIDGE[kernel] if ridge == "auto" else as_positive("ridge", ridge)
     classes, Y = encode_labels(y, n)
     given = Y.sum(axis=1) > 0
     targets = 2 * (Y[given, 1:] if len(classes) == 2 else Y[given]) - 1
@@ -107,7 +112,7 @@ def rls_path(
     )
 
     features = gaussian_features(X, given, sigma) if kernel == "gaussian" else None
-    Z = np.column_stack([X, np.ones(n)]) if features is None else features(X)
+    Z = np.column_stack([(X - centre) / unit, np.ones(n)]) if features is None else features(X)
     # The solution lies in the span of the points, which is the smaller space when they are few and wide.
     span = np.linalg.qr(Z.T).Q if Z.shape[1] > n else None
     Z = Z if span is None else Z @ span
@@ -138,10 +143,17 @@ def rls_path(
         loss = float(((values[given] - targets) ** 2).sum() / len(targets))
         penalty, smoothness = float(ridge * (w**2).sum()), float(mu * (roughness * coordinates**2).sum())
         w = w if span is None else span @ w
-        weights, bias = (w[:-1], w[-1]) if features is None else (w, np.zeros(w.shape[1]))
+        weights = w if features else w[:-1] / unit
+        bias = np.zeros(w.shape[1]) if features else w[-1] - centre @ weights
         return RLS(classes, mu, weights, bias, features, values, loss, penalty, smoothness, tuple(notes))
 
     return tuple(map(solution, _rising(top, steps, roughness.max())))
+
+
+def _standard_frame(X: np.ndarray) -> tuple[np.ndarray, float]:
+    """Return the points' mean and their root-mean-square distance from it."""
+    centre = X.mean(axis=0)
+    return centre, linalg.norm((X - centre).ravel()) / np.sqrt(len(X)) or 1.0
 
 
 def _smoothness_matrix(A: sparse.csr_array, kind: str) -> sparse.csr_array:

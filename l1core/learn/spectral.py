@@ -28,9 +28,11 @@ class Clustering:
     ----------
     labels : (N,) each point's cluster, numbered from 0.
     core : (N,) the points that were embedded; the rest lie in fragments, and joined a cluster afterwards.
+    components : the number of components among those.
     eigenvalues : (m,) the lowest of the core's Laplacian, rising.
     eigenvectors : (N, m) the matching columns; 0 outside the core.
-    embedding : (N, k) the first k eigenvectors, with rows of unit length under the symmetric Laplacian.
+    embedding : (N, k) the first k eigenvectors or, if that gave a lighter cut, (N, m) all of them, fading as
+        their eigenvalues rise. Under the symmetric Laplacian its rows have unit length.
     assignment : how the clusters were read off: "kmeans", "sign" or "components".
     kmeans : for "kmeans", its iterations on ``embedding[core]``; the last labels are ``labels[core]``.
     cuts : the costs of the partition.
@@ -39,6 +41,7 @@ class Clustering:
 
     labels: np.ndarray
     core: np.ndarray
+    components: int
     eigenvalues: np.ndarray
     eigenvectors: np.ndarray
     embedding: np.ndarray
@@ -68,7 +71,7 @@ def spectral_clustering(
     *,
     laplacian: str = "symmetric",
     assign: str = "kmeans",
-    extra: int = 4,
+    extra: int | None = None,
     points: np.ndarray | None = None,
     seed: int = 0,
 ) -> Clustering:
@@ -81,7 +84,8 @@ def spectral_clustering(
     ----------
     laplacian : "symmetric" or "random_walk", which relax the normalised cut, or "unnormalised" (ratio cut).
     assign : "kmeans" on the embedding or, for two clusters, "sign": split the second eigenvector at zero.
-    extra : how many eigenpairs to find beyond ``n_clusters``, to show the eigengap.
+    extra : how many eigenpairs to find beyond ``n_clusters``; by default as many again, and at least 4. They
+        show the eigengap, and give k-means a second embedding to try. 0 is the textbook method, and quicker.
     points : (N, M) coordinates, if known. Equal points then share a cluster, and a part with no edge to any
         cluster joins the nearest one instead of the smallest.
 
@@ -102,14 +106,13 @@ def spectral_clustering(
     if k < n_clusters:
         notes.append(f"With only {counted(k, 'distinct point')}, there cannot be {n_clusters} clusters.")
 
-    core, component, spectrum = _core_spectrum(A, k, extra, laplacian)
+    core, component, spectrum = _core_spectrum(A, k, max(4, k) if extra is None else extra, laplacian)
     vectors = np.zeros((n, len(spectrum.values)))
     vectors[core] = spectrum.vectors
-    embedding = component_means(vectors[:, :k], core, twins.group) * core[:, None]
-    if laplacian == "symmetric":
-        embedding *= reciprocal(np.linalg.norm(embedding, axis=1, keepdims=True))
+    shared = component_means(vectors, core, twins.group) * core[:, None]
+    embedding = _embed(shared[:, :k], laplacian)
 
-    labels, run, parts = np.full(n, UNLABELLED), None, component.max() + 1
+    labels, run, parts = np.full(n, UNLABELLED), None, int(component.max()) + 1
     if parts >= k:
         assign, labels[core] = "components", np.where(component < k, component, UNLABELLED)
         if parts > 1:
@@ -117,7 +120,12 @@ def spectral_clustering(
     elif assign == "sign":
         labels[core] = embedding[core, 1] > 0
     else:
-        run = kmeans(embedding[core], k, seed)
+        embedding, run = _best_kmeans(A, core, shared, spectrum.values, k, laplacian, seed)
+        if embedding.shape[1] > k:
+            notes.append(
+                f"No clear gap follows eigenvalue {k}, and k-means found a lighter cut on "
+                f"{embedding.shape[1]} eigenvectors, faded as their eigenvalues rise, than on the first {k}."
+            )
         labels[core] = run.labels[-1]
     labels = _place_the_rest(A, labels, points)[twins.first[twins.group]]
     if run is None:
@@ -132,7 +140,9 @@ def spectral_clustering(
     if not spectrum.converged:
         notes.append("The eigenvectors are approximate: the solver reached its cap on work.")
     cuts = cut_values(A, labels)
-    return Clustering(labels, core, spectrum.values, vectors, embedding, assign, run, cuts, tuple(notes))
+    return Clustering(
+        labels, core, parts, spectrum.values, vectors, embedding, assign, run, cuts, tuple(notes)
+    )
 
 
 def _core_spectrum(
@@ -155,6 +165,36 @@ def _core_spectrum(
             break
         core[np.flatnonzero(core)[dangling]] = False
     return core, component, spectrum
+
+
+def _embed(vectors: np.ndarray, kind: str) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors * reciprocal(lengths) if kind == "symmetric" else vectors
+
+
+def _best_kmeans(
+    A: sparse.csr_array,
+    core: np.ndarray,
+    vectors: np.ndarray,
+    values: np.ndarray,
+    k: int,
+    kind: str,
+    seed: int,
+) -> tuple[np.ndarray, KMeansRun]:
+    """Return the embedding, and its k-means run, that does better on the cut that this Laplacian relaxes.
+
+    Where no gap follows eigenvalue k, the first k eigenvectors are an arbitrary pick, and some only run along
+    one long cluster. A diffusion map, with weights exp(-e / (2 e_k)), lets the next ones have a say.
+    """
+    weights = np.exp(-values / (2 * max(values[k - 1], 1e-12)))
+    embeddings = [_embed(vectors[:, :k], kind)]
+    if (weights[k:] > 0.05).any():
+        embeddings.append(_embed(vectors * weights, kind))
+    runs = [kmeans(embedding[core], k, seed) for embedding in embeddings]
+    inner = A if core.all() else A[core][:, core]
+    cuts = [cut_values(inner, run.labels[-1]) for run in runs]
+    best = np.argmin([cut.ratio if kind == "unnormalised" else cut.normalised for cut in cuts])
+    return embeddings[best], runs[best]
 
 
 def _dangling(vectors: np.ndarray, least: float) -> np.ndarray:

@@ -36,3 +36,10 @@ def labelled(n, labels):
     y = np.full(n, -1)
     y[list(labels)] = list(labels.values())
     return y
+
+
+def few_labels(truth, per_class, seed=0):
+    """Hide all but a few random labels of each class."""
+    rng = np.random.default_rng(seed)
+    kept = [rng.choice(np.flatnonzero(truth == c), per_class, replace=False) for c in np.unique(truth)]
+    return labelled(len(truth), {point: truth[point] for point in np.concatenate(kept)})

@@ -1,0 +1,136 @@
+"""What ``graph="auto"`` does: pick a graph by a rule, and let the labels overrule it when they can."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from l1core.data.arrays import as_points
+from l1core.data.dataset import UNLABELLED
+from l1core.data.scaling import WIDE, fit_scaling
+from l1core.graphs.defaults import default_kernel
+from l1core.graphs.recipe import TITLES, Graph, Recipe
+from l1core.lasso.threads import Crew, Progress
+from l1core.learn.inputs import as_affinity, encode_labels
+from l1core.learn.propagation import settle
+
+NEIGHBOURS = Recipe("knn", sigma_factor=0.5)
+# Cross-validation needs this many labels, and runs on at most this many points, half of them labelled.
+ENOUGH_LABELS, TRIAL_POINTS, FOLDS = 12, 3000, 3
+# A rival must lead by this many standard errors, on the labels where it and the rule's graph disagree.
+MARGIN = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """A graph, and why it was chosen.
+
+    Attributes
+    ----------
+    graph : the graph of all the points.
+    reason : one or two plain sentences.
+    scores : the cross-validated accuracy of each recipe that was tried.
+    """
+
+    graph: Graph = field(repr=False)
+    reason: str
+    scores: dict[Recipe, float] = field(default_factory=dict)
+
+    @property
+    def recipe(self) -> Recipe:
+        """The graph's recipe, with its scaling and kernel named."""
+        return self.graph.recipe
+
+
+def choose_graph(X: Any, y: Any = None, *, progress: Progress | None = None) -> Choice:
+    """Build the graph that suits the points and, if given, their integer labels (-1 is unlabelled)."""
+    X, crew = as_points(X), Crew(progress=progress)
+    recipe, reason = recipe_by_rule(X)
+    testable = np.zeros(len(X), bool) if y is None else _testable(y, len(X))
+    if testable.sum() < ENOUGH_LABELS:
+        return Choice(recipe.build(X, progress=progress), reason)
+
+    rows, y = _trial_rows(testable), np.asarray(y)
+    candidates, sampled = _rivals(recipe, X.shape[1]), len(rows) < len(X)
+    graphs, right = {}, {}
+    for step, candidate in enumerate(candidates):
+        stage = crew.between(*np.array([step, step + 1]) / (len(candidates) + 10 * sampled))
+        graphs[candidate] = candidate.build(X[rows], progress=stage.report)
+        right[candidate] = _held_out_right(graphs[candidate], y[rows])
+        # No rival could gain the margin on so few errors.
+        if (~right[recipe]).sum() <= MARGIN**2:
+            break
+    scores = {candidate: float(hits.mean()) for candidate, hits in right.items() if len(hits)}
+    winners = [rival for rival in right if _beats(right[rival], right[recipe])]
+    best = max(winners, key=scores.__getitem__, default=recipe)
+    if winners:
+        reason = (
+            f"In cross-validation on the given labels, {describe(best)} scored {scores[best]:.0%} against "
+            f"{scores[recipe]:.0%} for the usual choice, {describe(recipe)}."
+        )
+    elif scores:
+        reason += (
+            f" It scored {scores[recipe]:.0%} in cross-validation, and no other could do clearly better."
+        )
+    finishing = crew.between(len(candidates) / (len(candidates) + 10), 1)
+    graph = best.build(X, progress=finishing.report) if sampled else graphs[best]
+    crew.report(1.0)
+    return Choice(graph, reason, scores)
+
+
+def recipe_by_rule(X: np.ndarray) -> tuple[Recipe, str]:
+    """Return the recipe that checked points call for, without labels, and the reason."""
+    scaling = fit_scaling(X)
+    if default_kernel(scaling(X)) == "linear":
+        recipe, cause = Recipe("l1", kernel="linear"), "the points are well rebuilt from correlated partners"
+    elif X.shape[1] >= WIDE:
+        recipe, cause = Recipe("l1", kernel="gaussian"), "the data is wide and correlation is a poor guide"
+    else:
+        recipe, cause = NEIGHBOURS, "distance is a good guide in so few columns"
+    recipe = replace(recipe, scale=scaling.method)
+    units = "" if scaling.method == "none" else ", and the columns seem to be in different units"
+    return recipe, f"The choice is {describe(recipe)}, because {cause}{units}."
+
+
+def describe(recipe: Recipe) -> str:
+    """Name a recipe's graph, kernel and scaling in a few words."""
+    kernel = {"linear": "linear ", "gaussian": "Gaussian "}.get(recipe.kernel, "") * (recipe.kind == "l1")
+    columns = {"zscore": " on z-scored columns", "range": " on columns scaled from 0 to 1"}
+    return f"the {kernel}{TITLES[recipe.kind]} graph{columns.get(recipe.scale, '')}"
+
+
+def _rivals(recipe: Recipe, width: int) -> list[Recipe]:
+    """Return the rule's recipe, then the same under the other scaling, then the other kinds of graph."""
+    kinds = [NEIGHBOURS, Recipe("l1", kernel="gaussian"), *[Recipe("l1", kernel="linear")] * (width > 3)]
+    rescaled = replace(recipe, scale="zscore" if recipe.scale == "none" else "none")
+    return list(dict.fromkeys([recipe, rescaled, *(replace(kind, scale=recipe.scale) for kind in kinds)]))
+
+
+def _testable(y: Any, n: int) -> np.ndarray:
+    """Mark the labels that can be held out, which are those with another of their class."""
+    _, Y = encode_labels(y, n)
+    return Y @ Y.sum(axis=0) > 1
+
+
+def _trial_rows(labelled: np.ndarray) -> np.ndarray:
+    shuffled = np.random.default_rng(0).permutation(len(labelled))
+    first = labelled[shuffled] & (np.cumsum(labelled[shuffled]) <= TRIAL_POINTS // 2)
+    return np.sort(np.concatenate([shuffled[first], shuffled[~first]])[:TRIAL_POINTS])
+
+
+def _held_out_right(graph: Graph, y: np.ndarray) -> np.ndarray:
+    """Say for each testable label whether propagation from the other folds recovers it."""
+    A, (classes, Y) = as_affinity(graph.affinity), encode_labels(y, len(y))
+    tested = np.random.default_rng(0).permutation(np.flatnonzero(_testable(y, len(y))))
+    tested = tested[np.argsort(y[tested], kind="stable")]  # so that each class is dealt evenly to the folds
+    predicted = np.full(len(y), UNLABELLED)
+    for fold in range(FOLDS):
+        held, kept = tested[fold::FOLDS], Y.copy()
+        kept[held] = 0
+        predicted[held] = settle(A, classes, kept, "auto").labels[held]
+    return predicted[tested] == y[tested]
+
+
+def _beats(rival: np.ndarray, usual: np.ndarray) -> bool:
+    """McNemar's test."""
+    return bool(rival.sum() - usual.sum() > MARGIN * np.sqrt((rival != usual).sum()))

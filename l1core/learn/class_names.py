@@ -1,0 +1,36 @@
+"""Between a user's labels, which may be text, and the class numbers that the learners work on."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from l1core.data.dataset import UNLABELLED
+
+
+def number_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sorted classes and each point's index into them; -1, None, NaN and "" are unlabelled.
+
+    >>> number_classes(["dog", "", "cat", None])
+    (array(['cat', 'dog'], dtype=object), array([ 1, -1,  0, -1]))
+    """
+    # NumPy would turn the -1 or NaN in a list of text into text.
+    mixed = isinstance(y, list | tuple) and any(isinstance(label, str) for label in y)
+    y = column_or_1d(np.array(y, dtype=object) if mixed else y, warn=True)
+    series = pd.Series(y)
+    given = ~(series.isna() | series.isin([UNLABELLED, str(UNLABELLED), ""])).to_numpy()
+    if given.any():
+        check_classification_targets(y[given])
+    numbers = np.full(len(y), UNLABELLED)
+    classes, numbers[given] = np.unique(y[given], return_inverse=True)
+    return classes, numbers
+
+
+def name_classes(classes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Return the class that each number stands for, and -1 for -1."""
+    if (numbers != UNLABELLED).all():
+        return classes[numbers]
+    signed = classes if classes.dtype.kind in "if" else classes.astype(object)
+    return np.where(numbers == UNLABELLED, UNLABELLED, signed[numbers])
