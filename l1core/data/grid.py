@@ -16,6 +16,7 @@ from l1core.data.table import Settings, Table, counted, distinct_names, listing
 Row = list[str | None]
 _BATCH_CELLS = 200_000
 _HEAD_ROWS = 10
+_YEARS = range(1900, 2100)
 
 
 @dataclass(frozen=True)
@@ -130,15 +131,10 @@ def _find_table(grid: _Grid, skip: int | None) -> tuple[_Grid, list[str]]:
         raise DataError(f"The file holds no data{f' after line {skip}' if skip else ''}.")
     top, bottom = 0, len(grid)
     most = grid.filled.max()
-    while skip is None and _is_remark(grid.row(top), most):
+    while skip is None and _is_title(grid.row(top), most):
         top += 1
-    # Below the table only prose counts, lest a last row with just its ID be lost.
-    while (
-        _is_remark(row := grid.row(bottom - 1), most) and grid.filled[bottom - 1] == 1 and " " in str(row[0])
-    ):
+    while bottom > top + 1 and _is_footnote(grid.row(bottom - 1), most):
         bottom -= 1
-        if bottom == top:
-            raise DataError("The file holds no data.")
 
     notes = [f"Skipped the first {counted(skip, 'line')}."] if skip else []
     for place, rows in (("above", range(top)), ("below", range(bottom, len(grid)))):
@@ -151,28 +147,47 @@ def _find_table(grid: _Grid, skip: int | None) -> tuple[_Grid, list[str]]:
     return grid, notes
 
 
-def _is_remark(row: Row, most: int) -> bool:
-    """Whether a row starts with words and fills at most half as many cells as the fullest one."""
+def _is_title(row: Row, most: int) -> bool:
+    """Whether a row starts with words and fills at most half of ``most`` cells, or is a short # comment."""
     cells = [cell for cell in row if cell]
+    if cells[0].startswith("# "):
+        return len(cells) < most
     # ",x" is the header of one column and its row numbers.
     return 2 * len(cells) <= most and is_word(cells[0]) and not (most == 2 and row[0] is None)
 
 
+def _is_footnote(row: Row, most: int) -> bool:
+    """Whether a row is one cell of prose, and so not a point with nothing but its ID."""
+    first, *rest = filter(None, row)
+    return most > 1 and not rest and (": " in first or first.count(" ") >= 3)
+
+
 def _is_header(first: Row, below: list[Row]) -> bool:
     """Whether the first row is unlike those below: words over numbers, or a name such as "label"."""
-    over_numbers, fractions = [], False
+    over_numbers, numbers = [], []
     for heading, *cells in zip(first, *below, strict=False):
         if heading and names_a_role(heading) and not any(cell and names_a_role(cell) for cell in cells):
             return True
-        numbers = [cell for cell in cells if cell and is_number(cell)]
-        if len(numbers) > sum(map(is_word, cells)):
+        found = [cell for cell in cells if cell and is_number(cell)]
+        if len(found) > sum(map(is_word, cells)):
             over_numbers.append(heading)
-            fractions = fractions or any("." in cell or "," in cell for cell in numbers)
+            numbers += found
     if not over_numbers or any(map(is_word, over_numbers)):
         return any(map(is_word, first))
-    # pandas names the columns of a plain array 0, 1, 2, ...
-    positions = [heading for heading in over_numbers if heading]
-    return len(positions) > (1 if fractions else 4) and positions == list(map(str, range(len(positions))))
+    return _is_axis([heading for heading in over_numbers if heading], numbers)
+
+
+def _is_axis(headings: list[str], numbers: list[str]) -> bool:
+    """Whether headings are whole numbers in even steps, such as years or pandas' 0, 1, 2, unlike the data."""
+    if len(headings) < 2 or not all(map(str.isdecimal, headings)):
+        return False
+    axis = np.array(headings, dtype=float)
+    steps = np.diff(axis)
+    if steps[0] <= 0 or (steps != steps[0]).any():
+        return False
+    if all(cell.lstrip("-").isdecimal() for cell in numbers):
+        return len(axis) > 5  # Among whole numbers a short run may be chance.
+    return bool(len(axis) > 3 or (steps[0] == 1 and (axis[0] == 0 or axis[0] in _YEARS)))
 
 
 def _width(grid: _Grid) -> int:

@@ -194,7 +194,7 @@ def _labels(table: Table, column: str | None) -> tuple[np.ndarray, tuple[str, ..
 
     notes = [f"The labels are in {column!r}: {listing(classes) or 'none is given'}."]
     if unknown.any():
-        spellings = listing([cell or "blank" for cell in sorted(set(text[unknown]))])
+        spellings = ", ".join(cell or "blank" for cell in sorted(set(text[unknown])))
         notes.append(f"Unlabelled: {counted(unknown.sum(), 'row')} ({spellings}).")
     if "-1" in classes and set(classes) - {"-1", "1", "+1"}:
         notes.append("-1 was read as a class; to mark a row as unlabelled, leave its label blank.")

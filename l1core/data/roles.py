@@ -106,7 +106,9 @@ def _reason_aside(table: Table, j: int, name: str) -> str | None:
     if values.min() == values.max():
         return "constant"
     counts_up = (
-        len(values) == len(words) > 2 and (j == 0 or values[0] in (0, 1)) and (np.diff(values) == 1).all()
+        len(values) == len(words) > 2
+        and (j == 0 or values[0] in (0, 1))
+        and (values[1:] == values[:-1] + 1).all()
     )
     return "row numbers" if counts_up and _whole(values) and not _is_coordinate(table, name) else None
 

@@ -21,6 +21,7 @@ SAVED = {
     "blank rows": CLEAN.replace("\n", "\n\n,,,\n  \n").encode(),
     "title": f"Survey, 2020\n\n{GERMAN}".encode(),
     "padded title": f"Survey,,,\n{CLEAN}".encode(),
+    "comment": f"# By day, by site, by hand\n{CLEAN}".encode(),
     "remark": f"{CLEAN}\nSource: a survey\n".encode(),
     "spaces": CLEAN.replace(",", " , ").encode(),
     "trailing separators": CLEAN.replace("\n", ",\n").encode(),
@@ -62,6 +63,8 @@ def test_numbers_survive_exactly_with_or_without_a_header(separator, decimal, he
 
 def test_a_header_of_numbers_is_known_by_its_label():
     assert read("400,410,class\n1.5,2,a\n3,4,b\n").features == ("400", "410")
+    assert read("land,2019,2020\nA,1.5,2\nB,3,4\n").features == ("2019", "2020")
+    assert len(read("0,1\n5,2\n3,4\n").X) == 3
     assert len(read("400,410\n1.5,2\n3,4\n", header=True).X) == 2
 
 
@@ -145,6 +148,10 @@ def test_missing_values_are_filled_and_reported(rule, filled):
     assert "Filled 1 missing value" in notes(data)
     with pytest.raises(ValueError, match="Line 3, column 'a'"):
         read(text, missing="refuse")
+
+
+def test_a_last_row_with_only_its_id_is_kept():
+    assert read("id,a,b\nx,1,5\ny,4,2\nAda King,,\n").ids.tolist() == ["x", "y", "Ada King"]
 
 
 def test_a_row_of_totals_is_no_point():
