@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -85,25 +85,15 @@ def to_dataset(
     return Dataset(table.name, X, y, classes, ids, roles.features, roles.id or "row", image_shape, notes)
 
 
-def read_dataset(
-    source: Source,
-    name: str | None = None,
-    *,
-    label: str | None = AUTO,
-    id: str | None = AUTO,
-    features: Sequence[str] | None = None,
-    missing: str = "median",
-    image_shape: tuple[int, int] | None = None,
-    **settings: Any,
-) -> Dataset:
+def read_dataset(source: Source, name: str | None = None, **options: Any) -> Dataset:
     r"""Read a file in one step, with the options of `read_table` and `to_dataset`.
 
     >>> data = read_dataset(b"id;a;b;class\n007;1,5;2;cat\n008;3;4,5;\n")
     >>> data.ids.tolist(), data.X.tolist(), data.classes, data.y.tolist()
     (['007', '008'], [[1.5, 2.0], [3.0, 4.5]], ('cat',), [0, -1])
     """
-    table = read_table(source, name, **settings)
-    return to_dataset(table, label=label, id=id, features=features, missing=missing, image_shape=image_shape)
+    settings = {field.name: options.pop(field.name, None) for field in fields(Settings)}
+    return to_dataset(read_table(source, name, **settings), **options)
 
 
 def _settle_roles(
