@@ -28,12 +28,15 @@ def project(X: np.ndarray, method: str = "pca", seed: int = 0) -> np.ndarray:
         return _two_columns(_principal_components(X, 2, seed))
 
     from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
 
     reduced = _principal_components(X, _TSNE_WIDTH, seed)
     # t-SNE works in float32, which data in very large or very small units would leave.
     reduced /= reduced[:, 0].std()
     tsne = TSNE(perplexity=min(_PERPLEXITY, (len(X) - 1) / 3), init=1e-4 * reduced[:, :2], random_state=seed)
-    return tsne.fit_transform(reduced).astype(float)
+    # Its threads meet at every step, which makes it many times slower on a busy machine.
+    with threadpool_limits(1, user_api="openmp"):
+        return tsne.fit_transform(reduced).astype(float)
 
 
 def _principal_components(X: np.ndarray, count: int, seed: int) -> np.ndarray:
