@@ -1,0 +1,190 @@
+"""One node: rounds over the must set and then the could set, with edges admitted one at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from l1core.lasso.castnet.intervals import (
+    ADMITTED,
+    EDGE,
+    EXACT,
+    ROUNDS,
+    SELF,
+    SEQUENTIAL,
+    Intervals,
+    Sketch,
+    follow_weights,
+    forget,
+    screen,
+)
+from l1core.lasso.jit import hot
+from l1core.lasso.jobs import UNFINISHED, Job, Rows, allocate_rows, keep
+from l1core.lasso.kernels import Form, dot, exact_scores, is_candidate, pull, ridge_of
+from l1core.lasso.support import Support, admit, breach, settle, shrink, tolerance
+
+# Only rounding can make a phase this long.
+MAX_ROUNDS = 1000
+# The list is screened again in runs of this many, since each admission dates the bounds that made it.
+RUN = 32
+BUCKETS = 256
+
+
+class Queue(NamedTuple):
+    """A round's candidates as listed and as sorted, and the exact scores of those that needed one."""
+
+    listed: np.ndarray
+    ordered: np.ndarray
+    score: np.ndarray
+    starts: np.ndarray  # scratch
+
+
+class Log(NamedTuple):
+    """Room for the first rounds (by candidate), and for the weights at the start and after each admission."""
+
+    must: np.ndarray
+    lo: np.ndarray
+    hi: np.ndarray
+    score: np.ndarray
+    stamp: np.ndarray
+    verdict: np.ndarray
+    travel: np.ndarray
+    weights: Rows
+
+
+def allocate_queue(n: int) -> Queue:
+    return Queue(np.empty(n, np.int32), np.empty(n, np.int32), np.empty(n), np.empty(BUCKETS + 1, np.int32))
+
+
+def allocate_log(n: int, rounds: int, states: int, room: int) -> Log:
+    lo, hi, score, stamp = np.empty((4, rounds, n))
+    must, verdict = np.empty(rounds, np.bool_), np.empty((rounds, n), np.int8)
+    return Log(must, lo, hi, score, stamp, verdict, np.empty(states), allocate_rows(states, room))
+
+
+@hot
+def _sort(form: Form, known: Intervals, queue: Queue, count: int) -> None:
+    """Bucket the list by the middle of each interval, strongest first, so that fewer edges come and go."""
+    key, starts, top = known.centre, queue.starts, 1e-300
+    for i in range(count):
+        u = queue.listed[i]
+        key[i] = max(pull(form, known.lo[u] + known.hi[u]), 0.0)
+        top = max(top, key[i])
+    starts[:] = 0
+    for i in range(count):
+        known.stale[i] = int((BUCKETS - 1) * (1 - key[i] / top))
+        starts[known.stale[i] + 1] += 1
+    for bucket in range(BUCKETS):
+        starts[bucket + 1] += starts[bucket]
+    for i in range(count):
+        queue.ordered[starts[known.stale[i]]] = queue.listed[i]
+        starts[known.stale[i]] += 1
+
+
+@hot
+def _resolve(
+    form: Form, sketch: Sketch, p: int, lam: float, s: Support, known: Intervals, log: Log, state: int
+) -> None:
+    settle(form, s, lam)
+    follow_weights(form, sketch, p, s, known)
+    if state < len(log.travel):
+        log.travel[state] = known.travel[0]
+        keep(log.weights, state, s)
+
+
+@hot
+def _round(
+    form: Form,
+    sketch: Sketch,
+    p: int,
+    lam: float,
+    must: bool,
+    s: Support,
+    known: Intervals,
+    queue: Queue,
+    log: Log,
+    job: Job,
+) -> bool:
+    """Screen all candidates, and try each listed one in turn; False if stopped or out of room."""
+    verdict, tally, count = known.verdict, job.tally, 0
+    verdict[:] = SEQUENTIAL
+    if p < len(verdict) and not is_candidate(form, p, p):
+        verdict[p] = SELF
+    for u in s.member[: s.size[0]]:
+        verdict[u] = EDGE
+    for u in range(len(verdict)):
+        queue.listed[np.uint32(count)] = u
+        count += verdict[u] == SEQUENTIAL
+    bar, listed_at, scored = lam + 2 * tolerance(s, lam), known.travel[0], 0
+    count = screen(form, sketch, p, bar, must, s, known, queue.listed[:count], tally)
+    _sort(form, known, queue, count)
+    for start in range(0, count, RUN):
+        run = queue.ordered[start : min(start + RUN, count)]
+        if known.travel[0] > listed_at:
+            run = run[: screen(form, sketch, p, bar, must, s, known, run, tally)]
+        for i in range(len(run)):
+            u = queue.listed[scored] = run[i]
+            scored += 1
+            if form.gamma[p]:
+                support = s.member[: s.size[0]]
+                exact_scores(queue.score[u:], form, p, support, s.weight, run[i : i + 1], known.residual)
+            else:
+                queue.score[u] = dot(known.residual, form.points[u])
+            since = known.travel[0] - known.stamp[u]
+            known.lo[u], known.hi[u], known.stamp[u] = (
+                known.lo[u] - since,
+                known.hi[u] + since,
+                known.travel[0],
+            )
+            verdict[u] = ADMITTED if pull(form, queue.score[u]) > bar else EXACT
+            tally[verdict[u]] += 1
+            if verdict[u] == ADMITTED:
+                weight = shrink(form, queue.score[u], lam) / (1 + ridge_of(form, p, u))
+                if job.stop[0] or not admit(form, p, s, u, weight):
+                    return False
+                _resolve(form, sketch, p, lam, s, known, log, tally[ADMITTED])
+    if tally[ROUNDS] < len(log.must):
+        _record(log, tally[ROUNDS], must, known, queue)
+    tally[ROUNDS] += 1
+    for u in queue.listed[:scored]:
+        known.lo[u] = known.hi[u] = queue.score[u]
+    return not job.stop[0]
+
+
+@hot
+def _record(log: Log, at: int, must: bool, known: Intervals, queue: Queue) -> None:
+    log.must[at] = must
+    for u in range(len(known.lo)):
+        log.lo[at, u], log.hi[at, u], log.score[at, u] = known.lo[u], known.hi[u], queue.score[u]
+        log.stamp[at, u], log.verdict[at, u] = known.stamp[u], known.verdict[u]
+
+
+@hot
+def solve_node(
+    form: Form,
+    sketch: Sketch,
+    p: int,
+    lam: float,
+    s: Support,
+    known: Intervals,
+    queue: Queue,
+    log: Log,
+    job: Job,
+) -> float:
+    """Go from the weights in ``s`` to the optimum, and return the violation that the intervals certify."""
+    forget(form, p, known)
+    _resolve(form, sketch, p, lam, s, known, log, job.tally[ADMITTED])
+    for phase in range(2):
+        for _ in range(MAX_ROUNDS):
+            admitted = job.tally[ADMITTED]
+            if not _round(form, sketch, p, lam, phase == 0, s, known, queue, log, job):
+                return UNFINISHED
+            if job.tally[ADMITTED] == admitted:
+                break
+    for u in s.member[: s.size[0]]:
+        known.verdict[u] = SELF
+    strongest = 0.0
+    for u in range(len(known.lo)):
+        if known.verdict[u] != SELF:
+            since = known.travel[0] - known.stamp[u]
+            strongest = max(strongest, max(known.hi[u], pull(form, known.lo[u])) + since)
+    return breach(s, lam, strongest)

@@ -1,0 +1,64 @@
+"""What the two solvers without pruning share: arrays over all candidates, and an exact finish."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from l1core.lasso.jit import hot
+from l1core.lasso.jobs import UNFINISHED, Job
+from l1core.lasso.kernels import Form, exact_scores, is_candidate, pull
+from l1core.lasso.support import Support, admit, breach, settle, tolerance
+
+# Places in a job's tally. A step is one sweep of `cd`, or one knot of LARS.
+SCORES, STEPS, CORRECTIONS = range(3)
+
+
+class Scan(NamedTuple):
+    """Scratch space by candidate."""
+
+    everyone: np.ndarray  # 0, 1, 2...
+    score: np.ndarray
+    spare: np.ndarray
+    columns: np.ndarray  # rows of K, one for each place in the support
+    residual: np.ndarray  # as long as a point
+
+
+def allocate_scan(form: Form, support: Support) -> Scan:
+    n = len(form.ridge)
+    columns = np.empty((len(support.member), n))
+    return Scan(
+        np.arange(n, dtype=np.int32), np.empty(n), np.empty(n), columns, np.empty(form.points.shape[1])
+    )
+
+
+@hot
+def score_outside(form: Form, p: int, s: Support, scan: Scan) -> tuple[int, float]:
+    """Score the candidates that have no weight (the others get 0); return the strongest and its pull."""
+    support = s.member[: s.size[0]]
+    exact_scores(scan.score, form, p, support, s.weight, scan.everyone, scan.residual)
+    for u in support:
+        scan.score[u] = 0.0
+    if p < len(scan.score) and not is_candidate(form, p, p):
+        scan.score[p] = 0.0
+    best, top = -1, 0.0
+    for u in range(len(scan.score)):
+        if pull(form, scan.score[u]) > top:
+            best, top = u, pull(form, scan.score[u])
+    return best, top
+
+
+@hot
+def finish(form: Form, p: int, lam: float, s: Support, scan: Scan, job: Job) -> float:
+    """Solve the support exactly and admit the worst violator, until there is none; return the violation."""
+    allowed = 50 * len(s.member)  # only rounding can make this loop cycle
+    while not job.stop[0]:
+        settle(form, s, lam)
+        best, top = score_outside(form, p, s, scan)
+        job.tally[SCORES] += len(scan.score)
+        if top <= lam + 2 * tolerance(s, lam) or not allowed:
+            return breach(s, lam, top)
+        if not admit(form, p, s, best, 0.0):
+            break
+        job.tally[CORRECTIONS] += 1
+        allowed -= 1
+    return UNFINISHED
