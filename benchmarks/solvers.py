@@ -52,7 +52,7 @@ def table_row(name: str, problem: Problem, lam: float) -> str:
         worst = max(worst, abs(reached - expected[nodes]).max())
     if worst > 1e-9:
         raise SystemExit(f"The objectives differ by {worst:.1e} on {name} at lambda {lam}.")
-    times = " | ".join(f"{value:.3g}" for value in (default, *seconds.values()))
+    times = " | ".join(f"{float(f'{value:.3g}'):g}" for value in (default, *seconds.values()))
     ratios = f"{seconds['cd'] / seconds['castnet']:.0f}x | {seconds['castnet'] / default:.1f}x"
     return f"| {name} | {n} x {columns} | {lam} | {times} | {ratios} | {worst:.0e} |"
 

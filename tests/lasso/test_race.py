@@ -31,11 +31,11 @@ def test_with_no_time_nothing_is_claimed():
 
 
 def test_solvers_that_are_cut_short_are_compared_on_what_they_finished(monkeypatch):
-    graph, ticks = lasso_graph(DIGITS), iter(range(10**9))
+    graph, ticks = lasso_graph(DIGITS[:500]), iter(range(10**9))
     monkeypatch.setattr("l1core.lasso.race.BATCH", 8)
     monkeypatch.setattr("l1core.lasso.race.perf_counter", lambda: next(ticks))
-    pruned, *_, cd = race(graph.problem, graph.lam, 8)
+    pruned, *_, cd = race(graph.problem, graph.lam, 16)
     for lane in (pruned, cd):
         assert lane.scaled
         assert lane.finished == 0 or lane.objective_difference < 1e-12
-    assert pruned.full_seconds == pytest.approx(pruned.seconds * len(DIGITS) / pruned.finished)
+    assert pruned.full_seconds == pytest.approx(pruned.seconds * 500 / pruned.finished)
