@@ -3,7 +3,10 @@ import pytest
 from sklearn.datasets import load_digits
 
 from l1core import lasso_graph
+from l1core.lasso import castnet, cd, jobs, lars
+from l1core.lasso.problem import pose
 from l1core.lasso.race import race
+from l1core.lasso.threads import Crew
 
 DIGITS = load_digits().data
 
@@ -30,12 +33,22 @@ def test_with_no_time_nothing_is_claimed():
         assert np.isnan(lane.objective_difference)
 
 
-def test_solvers_that_are_cut_short_are_compared_on_what_they_finished(monkeypatch):
+def test_the_others_are_compared_even_where_the_default_ran_out_of_time(monkeypatch):
     graph, ticks = lasso_graph(DIGITS[:500]), iter(range(10**9))
     monkeypatch.setattr("l1core.lasso.race.BATCH", 8)
     monkeypatch.setattr("l1core.lasso.race.perf_counter", lambda: next(ticks))
-    pruned, *_, cd = race(graph.problem, graph.lam, 16)
-    for lane in (pruned, cd):
-        assert lane.scaled
-        assert lane.finished == 0 or lane.objective_difference < 1e-12
+    pruned, *others = race(graph.problem, graph.lam, 16)
+    assert 0 < pruned.finished < 500
     assert pruned.full_seconds == pytest.approx(pruned.seconds * 500 / pruned.finished)
+    assert all(lane.objective_difference < 1e-12 for lane in others if lane.finished)
+
+
+@pytest.mark.parametrize("solver", [castnet, lars, cd])
+def test_a_stopped_solver_says_which_nodes_it_finished(solver, monkeypatch):
+    form, nodes, lam = pose(DIGITS[:150]).form, np.arange(150)[::-1], np.full(150, 0.1)
+    whole, crew, gather = solver.solve(form, nodes, lam, Crew()), Crew(threads=1), jobs.as_matrix
+    monkeypatch.setattr(jobs, "as_matrix", lambda *job: crew.stop.fill(True) or gather(*job))
+    part = solver.solve(form, nodes, lam, crew)
+    assert whole.finished.all()
+    assert 0 < part.finished.sum() < 150
+    assert (part.weights != whole.weights.multiply(part.finished[:, None])).nnz == 0
