@@ -18,7 +18,7 @@ NEIGHBOURS = Recipe("knn", sigma_factor=0.5)
 # Cross-validation needs this many labels, and runs on at most this many points, half of them labelled.
 ENOUGH_LABELS, TRIAL_POINTS, FOLDS = 12, 3000, 3
 # A rival must lead by this many standard errors, on the labels where it and the rule's graph disagree.
-MARGIN = 2.0
+MARGIN = 2.5
 
 
 @dataclass(frozen=True, eq=False)

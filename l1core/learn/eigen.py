@@ -86,7 +86,7 @@ def _subspace_iteration(L: sparse.csr_array, null: np.ndarray, count: int) -> Sp
     envelope = Envelope.of(L)
     order = envelope.order  # keeps neighbours close in memory
     L, null = L[order][:, order], null[order]
-    width = 4 * ((count + max(6, count // 4) + 3) // 4)
+    width = 12 * -(-(count + max(4, count // 5)) // 12)  # some spare vectors, and whole panels
     X = np.random.default_rng(0).standard_normal((len(order), width))
     solve = factorise(L, 1e-13) if envelope.thin else None
     floor, spent = 0.2, 0
@@ -104,7 +104,7 @@ def _subspace_iteration(L: sparse.csr_array, null: np.ndarray, count: int) -> Sp
         X = X @ rotation
         residual = np.linalg.norm(LX @ rotation[:, :count] - X[:, :count] * values[:count], axis=0).max()
         converged = residual < TOLERANCE * values[count - 1] + 1e-12
-        if converged or spent > 2 * AFFORDABLE:
+        if converged or spent > AFFORDABLE:
             break
         floor = float(np.clip(values[-1], 1e-9, 1.9))
         if not solve and spent > 4 * envelope.work > 0 and envelope.work < AFFORDABLE:

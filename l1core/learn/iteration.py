@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import linalg
 
 from l1core.graphs.laplacian import degrees, reciprocal, rescaled
 from l1core.learn.eigen import components_by_size
@@ -26,7 +27,7 @@ SCHEDULE = (*range(1, 11), *(m * 10**e for e in range(4) for m in (12, 15, 20, 2
 # A run ends when no value is further than this share of the largest from its limit ...
 TOLERANCE = 1e-3
 # ... or when it has used this many multiply-adds.
-BUDGET = 4e8
+BUDGET = 2e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,15 +91,15 @@ def watch_propagation(
         now = Prediction(classes, probabilities)
         size, final_size = np.abs(values).sum(axis=1), np.abs(limit).sum(axis=1)
         strength = np.where(given, 1, np.minimum(size, final_size) * reciprocal(final_size))
-        return iteration, now.labels, now.confidence * strength, change, np.hypot.reduce(values - limit, None)
+        return iteration, now.labels, now.confidence * strength, change, linalg.norm((values - limit).ravel())
 
     frames, done, converged, step = [frame(0, values, np.nan)], 0, False, arrays(T)
     for iteration in SCHEDULE:
         # A block narrower than four columns costs as much as one of four.
         if converged or (done >= 10 and iteration * (T.nnz + len(Y)) * max(len(classes), 4) > BUDGET):
             break
-        values, change = iterate(step, B, values, iteration - done)
-        frames.append(frame(done := iteration, values, change))
+        values, before = iterate(step, B, values, iteration - done)
+        frames.append(frame(done := iteration, values, linalg.norm((values - before).ravel())))
         converged = bool(np.abs(values - limit).max() <= TOLERANCE * np.abs(limit).max())
     frames.append((np.inf, result.labels, result.confidence, 0.0, 0.0))
     ending = (

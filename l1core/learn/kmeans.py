@@ -7,8 +7,9 @@ import numpy as np
 from l1core.lasso.jit import kernel
 
 STARTS, MAX_ITERATIONS = 10, 100
-# The starts are compared on at most this many points; the best is then run on all of them.
-TRIAL_POINTS = 5000
+# The starts are compared on at most this many points, or a tenth as many a cluster if that is more. The best
+# then goes on with all the points.
+TRIAL_POINTS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +18,8 @@ class KMeansRun:
 
     Attributes
     ----------
-    centres : (T, k, m) the centres at each iteration; the first are the k-means++ seeds.
+    centres : (T, k, m) the centres at each iteration; the first are k-means++ seeds, refined on a sample if
+        the points are many.
     labels : (T, N) each point's nearest centre at each iteration.
     inertia : (T,) the sum of squared distances to those centres.
     ending : why the run ended.
@@ -32,12 +34,12 @@ class KMeansRun:
 def kmeans(points: np.ndarray, k: int, seed: int = 0) -> KMeansRun:
     """Run Lloyd's algorithm from several greedy k-means++ starts, and return the tightest run."""
     rng = np.random.default_rng(seed)
-    n = len(points)
+    n, size = len(points), TRIAL_POINTS * max(k, 10) // 10
     columns = np.ascontiguousarray(points.T)
-    trial = columns if n <= TRIAL_POINTS else columns.take(rng.choice(n, TRIAL_POINTS, replace=False), axis=1)
+    trial = columns if n <= size else columns.take(rng.choice(n, size, replace=False), axis=1)
     draws = rng.random((STARTS, k, 2 + int(np.log(k))))
     run = min((_lloyd(trial, _seeds(trial, draw)) for draw in draws), key=lambda run: run[2][-1])
-    centres, labels, inertia = run if trial is columns else _lloyd(columns, run[0][0])
+    centres, labels, inertia = run if trial is columns else _lloyd(columns, run[0][-1])
     first = np.full(k, n)
     np.minimum.at(first, labels[-1], np.arange(n))
     order = np.argsort(first, kind="stable")

@@ -13,8 +13,8 @@ from l1core.learn.features import GaussianFeatures, gaussian_features
 from l1core.learn.inputs import as_affinity, as_coordinates, encode_labels
 
 # With mu = "auto", the smoothness term is this many times f'L f / trace L.
-SMOOTHING = {"linear": 10.0, "gaussian": 100.0}
-RIDGE = {"linear": 1e-3, "gaussian": 1e-3}
+SMOOTHING = 10.0
+RIDGE = {"linear": 1e-3, "gaussian": 1e-5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,18 +98,14 @@ def rls_path(
     A = as_affinity(affinity)
     n = A.shape[0]
     X = as_coordinates(X, n)
-    as_option("kernel", kernel, tuple(SMOOTHING))
+    as_option("kernel", kernel, tuple(RIDGE))
     centre, unit = _standard_frame(X) if ridge == "auto" else (np.zeros(X.shape[1]), 1.0)
     ridge = RIDGE[kernel] if ridge == "auto" else as_positive("ridge", ridge)
     classes, Y = encode_labels(y, n)
     given = Y.sum(axis=1) > 0
     targets = 2 * (Y[given, 1:] if len(classes) == 2 else Y[given]) - 1
     L = _smoothness_matrix(A, laplacian)
-    top = (
-        SMOOTHING[kernel] * n**2 / (L.trace() or np.inf)
-        if mu == "auto"
-        else as_positive("mu", mu, or_zero=True)
-    )
+    top = SMOOTHING * n**2 / (L.trace() or np.inf) if mu == "auto" else as_positive("mu", mu, or_zero=True)
 
     features = gaussian_features(X, given, sigma) if kernel == "gaussian" else None
     Z = np.column_stack([(X - centre) / unit, np.ones(n)]) if features is None else features(X)

@@ -1,38 +1,78 @@
 """Compiled loops over a CSR matrix and a block of columns, which read the matrix once for all columns."""
 
-import numpy as np
+from typing import Any
 
-from l1core.lasso.jit import kernel
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from l1core.lasso.jit import hot, kernel
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]  # indptr, indices, data
+# Loops over columns take this many rows as one, which makes them long enough to vectorise.
+STACK = 16
 
 
-@kernel
+@intrinsic(prefer_literal=True)
+def _gather(_: Any, indices: Any, weights: Any, X: Any, out: Any, row: Any, column: Any, lanes: Any) -> Any:
+    """Set out[row, c] = weights @ X[indices, c] for ``lanes`` columns c from ``column`` on.
+
+    The sums stay in vector registers, which numba does not manage for so short a loop. X and out are
+    C-ordered float64, and ``lanes`` is a constant.
+    """
+    vector = ir.VectorType(ir.DoubleType(), lanes.literal_value)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        index, weight, source, target = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args[:4], arguments[:4], strict=True)
+        )
+
+        def panel(array: Any, row: Any) -> Any:
+            offset = builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), arguments[5])
+            return builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer())
+
+        zero, first_lane = vector(None), ir.VectorType(ir.IntType(32), vector.count)(None)
+        total = cgutils.alloca_once_value(builder, zero)
+        with cgutils.for_range(builder, index.nitems) as loop:
+            j = builder.sext(builder.load(builder.gep(index.data, [loop.index])), ir.IntType(64))
+            w = builder.load(builder.gep(weight.data, [loop.index]))
+            spread = builder.shuffle_vector(
+                builder.insert_element(zero, w, cgutils.int32_t(0)), zero, first_lane
+            )
+            term = builder.fmul(spread, builder.load(panel(source, j), align=8))
+            builder.store(builder.fadd(builder.load(total), term), total)
+        builder.store(builder.load(total), panel(target, arguments[4]), align=8)
+
+    return types.void(indices, weights, X, out, types.int64, types.int64, lanes), generate
+
+
+@hot
 def multiply(matrix: Csr, X: np.ndarray, out: np.ndarray) -> None:
-    """Set out = matrix @ X."""
+    """Set the first rows of out to matrix @ X, a panel of columns at a time; the last may overlap."""
     indptr, indices, data = matrix
     width = X.shape[1]
-    for i in range(len(out)):
-        edge, stop = indptr[i], indptr[i + 1]
-        for c in range(width):
-            out[i, c] = 0.0
-        # Four edges at a time, since adding into the same row is what limits the speed.
-        while edge + 4 <= stop:
-            p, q = np.uint64(indices[edge]), np.uint64(indices[edge + 1])
-            r, s = np.uint64(indices[edge + 2]), np.uint64(indices[edge + 3])
-            wp, wq, wr, ws = data[edge], data[edge + 1], data[edge + 2], data[edge + 3]
+    for i in range(len(indptr) - 1):
+        row, weights = indices[indptr[i] : indptr[i + 1]], data[indptr[i] : indptr[i + 1]]
+        if width >= 24:
+            for c in range(0, width, 24):
+                _gather(row, weights, X, out, i, min(c, width - 24), 24)
+        elif width >= 12:
+            for c in range(0, width, 12):
+                _gather(row, weights, X, out, i, min(c, width - 12), 12)
+        elif width >= 4:
+            for c in range(0, width, 4):
+                _gather(row, weights, X, out, i, min(c, width - 4), 4)
+        else:
             for c in range(width):
-                out[i, c] += (wp * X[p, c] + wq * X[q, c]) + (wr * X[r, c] + ws * X[s, c])
-            edge += 4
-        for rest in range(edge, stop):
-            p, wp = np.uint64(indices[rest]), data[rest]
-            for c in range(width):
-                out[i, c] += wp * X[p, c]
+                _gather(row, weights, X, out, i, c, 1)
 
 
 @kernel
-def iterate(T: Csr, B: np.ndarray, Y: np.ndarray, steps: int) -> tuple[np.ndarray, float]:
-    """Apply Y <- T Y + B ``steps`` times; return Y and the Euclidean size of its last change."""
+def iterate(T: Csr, B: np.ndarray, Y: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+    """Apply Y <- T Y + B ``steps`` times; return the last Y and the one before."""
     Y, before = Y.copy(), Y.copy()
     for _ in range(steps):
         Y, before = before, Y
@@ -40,7 +80,7 @@ def iterate(T: Csr, B: np.ndarray, Y: np.ndarray, steps: int) -> tuple[np.ndarra
         for i in range(len(Y)):
             for c in range(Y.shape[1]):
                 Y[i, c] += B[i, c]
-    return Y, np.sqrt(((Y - before) ** 2).sum())
+    return Y, before
 
 
 @kernel
@@ -58,35 +98,52 @@ def chebyshev(L: Csr, X: np.ndarray, low: float, high: float, degree: int) -> np
     return X
 
 
-@kernel
 def conjugate_gradients(L: Csr, B: np.ndarray, tolerance: float, steps: int) -> tuple[np.ndarray, bool]:
     """Solve L X = B for positive definite L; also say if all residuals fell to ``tolerance`` of its start."""
-    n, width = B.shape
-    X, R, P, Q = np.zeros_like(B), B.copy(), B.copy(), np.empty_like(B)
-    norms = (R * R).sum(axis=0)
-    goal = tolerance**2 * norms
+    n, given = B.shape
+    width = given + -given % 4
+    R = np.zeros((n + -n % STACK, width))
+    R[:n, :given] = B
+    X, P, Q = np.zeros_like(R), R.copy(), np.zeros_like(R)
+    norms = _column_dots(R, R)
+    goal, ones = tolerance**2 * norms, np.ones(width)
     for _ in range(steps):
-        active = norms > goal
-        if not active.any():
+        if (norms <= goal).all():
             break
         multiply(L, P, Q)
-        curvature, new_norms = np.zeros(width), np.zeros(width)
-        for i in range(n):
-            for c in range(width):
-                curvature[c] += P[i, c] * Q[i, c]
-        active &= curvature > 0
-        alpha = np.where(active, norms, 0.0) / np.where(active, curvature, 1.0)
-        for i in range(n):
-            for c in range(width):
-                X[i, c] += alpha[c] * P[i, c]
-                R[i, c] -= alpha[c] * Q[i, c]
-                new_norms[c] += R[i, c] * R[i, c]
-        beta = np.where(active, new_norms, 0.0) / np.where(active, norms, 1.0)
-        for i in range(n):
-            for c in range(width):
-                P[i, c] = R[i, c] + beta[c] * P[i, c]
-        norms = new_norms
-    return X, bool((norms <= goal).all())
+        curvature = _column_dots(P, Q)
+        active = (norms > goal) & (curvature > 0)
+        alpha = np.divide(norms, curvature, out=np.zeros(width), where=active)
+        _combine(ones, X, alpha, P)
+        _combine(ones, R, -alpha, Q)
+        before, norms = norms, _column_dots(R, R)
+        _combine(np.divide(norms, before, out=np.zeros(width), where=active), P, ones, R)
+    return X[:n, :given], bool((norms <= goal).all())
+
+
+@kernel
+def _column_dots(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    width = X.shape[1]
+    sums, dots = np.zeros(STACK * width), np.zeros(width)
+    X, Y = X.reshape(-1, len(sums)), Y.reshape(-1, len(sums))
+    for i in range(len(X)):
+        for c in range(len(sums)):
+            sums[c] += X[i, c] * Y[i, c]
+    for c in range(len(sums)):
+        dots[c % width] += sums[c]
+    return dots
+
+
+@kernel
+def _combine(a: np.ndarray, X: np.ndarray, b: np.ndarray, Y: np.ndarray) -> None:
+    """Set X = a X + b Y, with a factor for each column."""
+    keep, add = np.zeros(STACK * len(a)), np.zeros(STACK * len(a))
+    for c in range(len(keep)):
+        keep[c], add[c] = a[c % len(a)], b[c % len(a)]
+    X, Y = X.reshape(-1, len(keep)), Y.reshape(-1, len(keep))
+    for i in range(len(X)):
+        for c in range(len(keep)):
+            X[i, c] = keep[c] * X[i, c] + add[c] * Y[i, c]
 
 
 @kernel
@@ -113,11 +170,13 @@ def eliminate(A: Csr, first: np.ndarray, leak: np.ndarray, B: np.ndarray) -> np.
                 upper[start[i] + indices[edge] - i - 1] = data[edge]
     X, leak = B.copy(), leak.copy()
     for k in range(n):
-        weights = upper[start[k] : start[k + 1]].copy()
-        pivot = max(weights.sum() + leak[k], 5e-324)
         shares = upper[start[k] : start[k + 1]]
-        shares /= pivot
-        X[k] /= pivot
+        weights = shares.copy()
+        pivot = max(weights.sum() + leak[k], 5e-324)
+        for a in range(len(shares)):
+            shares[a] /= pivot
+        for c in range(width):
+            X[k, c] /= pivot
         for a, weight in enumerate(weights):
             if weight > 0:
                 i = k + 1 + a

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from l1core.data.dataset import UNLABELLED
 from l1core.data.twins import find_twins
-from l1core.graphs.laplacian import reciprocal
+from l1core.graphs.laplacian import degrees, reciprocal
 from l1core.learn.cuts import Cuts, cut_values
 from l1core.learn.eigen import Spectrum, components_by_size, lowest_eigenpairs
 from l1core.learn.inputs import as_affinity, as_coordinates
@@ -54,9 +54,9 @@ class Clustering:
     def suggested_k(self) -> int:
         """The k of at least 2 after which the eigenvalues found make their widest jump.
 
-        The jump is measured between square roots, since along a curve the eigenvalues grow as squares.
+        Jumps are measured between fourth roots, since eigenvalues grow as squares within one long cluster.
         """
-        jumps = np.diff(np.sqrt(self.eigenvalues))[1:]
+        jumps = np.diff(self.eigenvalues**0.25)[1:]
         return int(jumps.argmax()) + 2 if jumps.any() else len(self.eigenvalues)
 
     @property
@@ -132,10 +132,19 @@ def spectral_clustering(
         _, first, labels = np.unique(labels, return_index=True, return_inverse=True)
         labels = np.argsort(np.argsort(first))[labels]
 
+    if (found := len(np.unique(labels))) < k:
+        notes.append(f"The eigenvectors tell apart only {counted(found, 'group')} of points, not {k}.")
     if aside := int(n - core.sum()):
         notes.append(
             f"Fragments too small to be clusters hold {counted(aside, 'point')}, which the eigenvectors "
             "leave out and which joined a cluster afterwards."
+        )
+    if parts < k < len(spectrum.values) and spectrum.values[k] < 1e-12 * (
+        A.max() if laplacian == "unnormalised" else 1
+    ):
+        notes.append(
+            f"Some edges are so faint that the graph all but falls into more than {k} parts, and which of them "
+            "become clusters is arbitrary; a wider σ would join them."
         )
     if not spectrum.converged:
         notes.append("The eigenvectors are approximate: the solver reached its cap on work.")
@@ -152,11 +161,13 @@ def _core_spectrum(
     n = A.shape[0]
     least = max(2, FRAGMENT * n / k)
     component = components_by_size(A)
-    core = np.bincount(component)[component] >= least
+    # A point that is very faintly joined has entries in the eigenvectors that are lost in rounding.
+    d = degrees(A)
+    core = (np.bincount(component)[component] >= least) & (d > 1e-14 * np.median(d))
     # A graph that is mostly fragments has nothing better to offer.
     if core.sum() < max(k, n / 2):
         core[:] = True
-    for attempts_left in range(3, -1, -1):
+    for attempts_left in reversed(range(4 if n <= 10_000 else 2)):
         inner = A if core.all() else A[core][:, core]
         spectrum = lowest_eigenpairs(inner, k + extra, kind)
         component = components_by_size(inner)

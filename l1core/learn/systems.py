@@ -76,7 +76,7 @@ def solve_grounded(A: sparse.csr_array, leak: np.ndarray, B: np.ndarray) -> tupl
             break
         guess, converged = _solve_fast(A, envelope, leak, np.column_stack([B, leak]))
         guess, arrived = guess[:, :-1], guess[:, -1]
-        good = converged & (np.abs(arrived - 1) < 1e-6)
+        good = converged & (np.abs(arrived - 1) < 1e-5)
         # A round that settles few nodes is not worth repeating.
         if good.mean() < 0.1:
             if envelope.work < AFFORDABLE:
@@ -111,7 +111,7 @@ def _solve_fast(
     # Iterating for longer than elimination would take gains nothing.
     steps = int(min(envelope.work, AFFORDABLE) / (L.nnz * B.shape[1]))
     size = np.abs(B).max(axis=0) + np.finfo(float).tiny
-    X, converged = conjugate_gradients(arrays(L), B / size, 1e-8, steps)
+    X, converged = conjugate_gradients(arrays(L), B / size, 1e-7, steps)
     return X * size * scale[:, None], converged
 
 

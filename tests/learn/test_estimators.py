@@ -24,12 +24,13 @@ def exemptions(estimator):
     [SpectralClustering(3), LabelPropagation(), LaplacianRLS(), L1GraphTransformer()],
     expected_failed_checks=exemptions,
 )
-@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore:invalid value encountered in cast")
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
 @pytest.mark.parametrize("graph", ["auto", "l1", "knn", "mutual_knn", "epsilon", "full", Recipe("knn", k=7)])
+@pytest.mark.filterwarnings("ignore::UserWarning")  # the sparsest graphs leave a few points unreached
 def test_every_graph_serves_every_learner(graph):
     data, new = load("clouds", size=200), load("clouds", size=40, noise=0.5, seed=1)
     y = few_labels(data.y, 3)

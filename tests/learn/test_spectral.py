@@ -140,3 +140,12 @@ def test_scores_ignore_unknown_classes_and_cluster_numbers():
     assert scores.confusion.tolist() == [[1, 0, 2], [0, 2, 0]]
     assert scores.matching.tolist() == [-1, 1, 0]
     assert accuracy(truth, np.array([0, 0, -1, 1, 0, 0])) == 0.6
+
+
+@pytest.mark.parametrize("kind", LAPLACIANS)
+def test_outliers_under_a_narrow_sigma_follow_their_strongest_edge(kind):
+    A = cliques(20, 20, *[1] * 10)
+    A[0, 20] = 1
+    A[np.arange(10) * 4 + 1, np.arange(40, 50)] = 1e-80
+    labels = spectral_clustering(np.maximum(A, A.T), 2, laplacian=kind).labels
+    assert labels.tolist() == [0] * 20 + [1] * 20 + [0] * 5 + [1] * 5
