@@ -23,11 +23,13 @@ class Spectrum:
     values : (m,) rising eigenvalues, with an exact 0 for each component.
     vectors : (N, m) eigenvectors of unit length, each with its largest entry positive. Those of eigenvalue 0
         lie on one component each, the largest component first.
+    scale : the mean of all N eigenvalues, against which these are small or large.
     converged : False if the solver reached its cap on work first.
     """
 
     values: np.ndarray
     vectors: np.ndarray
+    scale: float
     converged: bool
 
 
@@ -55,14 +57,15 @@ def lowest_eigenpairs(A: sparse.csr_array, count: int, kind: str = "symmetric") 
         # Scaling the diagonal to at most 1 puts every eigenvalue in [0, 2].
         scale = L.diagonal().max()
         small_or_dense = n <= max(250, 5 * count) or A.nnz > n * n / 10
-        rest = (_dense if small_or_dense else _subspace_iteration)(L / scale, null, missing)
-        values = np.concatenate([values, np.maximum(rest.values, 0) * scale])
-        vectors, converged = np.hstack([null, rest.vectors]), rest.converged
+        solve = _dense if small_or_dense else _subspace_iteration
+        more_values, more_vectors, converged = solve(L / scale, null, missing)
+        values = np.concatenate([values, np.maximum(more_values, 0) * scale])
+        vectors = np.hstack([null, more_vectors])
     if kind == "random_walk":
         vectors = _unit_columns(vectors / root[:, None])
     # Rounding lets the first of two mirror-image peaks decide, rather than their last digits.
     peaks = np.abs(vectors).round(6).argmax(axis=0)
-    return Spectrum(values, vectors * np.sign(vectors[peaks, np.arange(count)]), converged)
+    return Spectrum(values, vectors * np.sign(vectors[peaks, np.arange(count)]), L.trace() / n, converged)
 
 
 def _unit_columns(X: np.ndarray) -> np.ndarray:
@@ -70,13 +73,15 @@ def _unit_columns(X: np.ndarray) -> np.ndarray:
     return X / np.linalg.norm(X, axis=0)
 
 
-def _dense(L: sparse.csr_array, null: np.ndarray, count: int) -> Spectrum:
+def _dense(L: sparse.csr_array, null: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, bool]:
     """Lift the known null vectors above the rest of the spectrum, and call LAPACK."""
     values, vectors = linalg.eigh(L.toarray() + 3 * null @ null.T, subset_by_index=(0, count - 1))
-    return Spectrum(values, vectors, True)
+    return values, vectors, True
 
 
-def _subspace_iteration(L: sparse.csr_array, null: np.ndarray, count: int) -> Spectrum:
+def _subspace_iteration(
+    L: sparse.csr_array, null: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray, bool]:
     """Filter a block of vectors until it spans the lowest eigenvectors outside the null space.
 
     A block finds every copy of a repeated eigenvalue, which one Lanczos vector can miss, and clusters that
@@ -109,7 +114,7 @@ def _subspace_iteration(L: sparse.csr_array, null: np.ndarray, count: int) -> Sp
         floor = float(np.clip(values[-1], 1e-9, 1.9))
         if not solve and spent > 4 * envelope.work > 0 and envelope.work < AFFORDABLE:
             solve = factorise(L, 1e-13)
-    return Spectrum(values[:count], X[np.argsort(order), :count], bool(converged))
+    return values[:count], X[np.argsort(order), :count], bool(converged)
 
 
 def _orthonormal(X: np.ndarray) -> np.ndarray:

@@ -15,8 +15,9 @@ Csr = tuple[np.ndarray, np.ndarray, np.ndarray]  # indptr, indices, data
 STACK = 16
 
 
-@intrinsic(prefer_literal=True)
-def _gather(_: Any, indices: Any, weights: Any, X: Any, out: Any, row: Any, column: Any, lanes: Any) -> Any:
+def _compile_gather(
+    _: Any, indices: Any, weights: Any, X: Any, out: Any, row: Any, column: Any, lanes: Any
+) -> Any:
     """Set out[row, c] = weights @ X[indices, c] for ``lanes`` columns c from ``column`` on.
 
     The sums stay in vector registers, which numba does not manage for so short a loop. X and out are
@@ -47,6 +48,9 @@ def _gather(_: Any, indices: Any, weights: Any, X: Any, out: Any, row: Any, colu
         builder.store(builder.load(total), panel(target, arguments[4]), align=8)
 
     return types.void(indices, weights, X, out, types.int64, types.int64, lanes), generate
+
+
+_gather: Any = intrinsic(prefer_literal=True)(_compile_gather)
 
 
 @hot

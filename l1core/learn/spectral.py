@@ -8,16 +8,13 @@ from scipy import sparse
 
 from l1core.data.dataset import UNLABELLED
 from l1core.data.twins import find_twins
-from l1core.graphs.laplacian import degrees, reciprocal
+from l1core.graphs.laplacian import reciprocal
 from l1core.learn.cuts import Cuts, cut_values
-from l1core.learn.eigen import Spectrum, components_by_size, lowest_eigenpairs
+from l1core.learn.fragments import core_spectrum, place_the_rest
 from l1core.learn.inputs import as_affinity, as_coordinates
 from l1core.learn.kmeans import KMeansRun, kmeans
-from l1core.learn.propagation import Prediction, component_means, harmonic
+from l1core.learn.propagation import component_means
 from l1core.learn.wording import counted
-
-# A part of the graph is a fragment, and gets no cluster of its own, below this share of N / k points.
-FRAGMENT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +103,7 @@ def spectral_clustering(
     if k < n_clusters:
         notes.append(f"With only {counted(k, 'distinct point')}, there cannot be {n_clusters} clusters.")
 
-    core, component, spectrum = _core_spectrum(A, k, max(4, k) if extra is None else extra, laplacian)
+    core, component, spectrum = core_spectrum(A, k, max(4, k) if extra is None else extra, laplacian)
     vectors = np.zeros((n, len(spectrum.values)))
     vectors[core] = spectrum.vectors
     shared = component_means(vectors, core, twins.group) * core[:, None]
@@ -127,7 +124,7 @@ def spectral_clustering(
                 f"{embedding.shape[1]} eigenvectors, faded as their eigenvalues rise, than on the first {k}."
             )
         labels[core] = run.labels[-1]
-    labels = _place_the_rest(A, labels, points)[twins.first[twins.group]]
+    labels = place_the_rest(A, labels, points)[twins.first[twins.group]]
     if run is None:
         _, first, labels = np.unique(labels, return_index=True, return_inverse=True)
         labels = np.argsort(np.argsort(first))[labels]
@@ -139,12 +136,10 @@ def spectral_clustering(
             f"Fragments too small to be clusters hold {counted(aside, 'point')}, which the eigenvectors "
             "leave out and which joined a cluster afterwards."
         )
-    if parts < k < len(spectrum.values) and spectrum.values[k] < 1e-12 * (
-        A.max() if laplacian == "unnormalised" else 1
-    ):
+    if parts < k < len(spectrum.values) and spectrum.values[k] < 1e-12 * spectrum.scale:
         notes.append(
-            f"Some edges are so faint that the graph all but falls into more than {k} parts, and which of them "
-            "become clusters is arbitrary; a wider σ would join them."
+            f"Some edges are so faint that the graph all but falls into more than {k} parts, and which of "
+            "them become clusters is arbitrary; a wider σ would join them."
         )
     if not spectrum.converged:
         notes.append("The eigenvectors are approximate: the solver reached its cap on work.")
@@ -152,30 +147,6 @@ def spectral_clustering(
     return Clustering(
         labels, core, parts, spectrum.values, vectors, embedding, assign, run, cuts, tuple(notes)
     )
-
-
-def _core_spectrum(
-    A: sparse.csr_array, k: int, extra: int, kind: str
-) -> tuple[np.ndarray, np.ndarray, Spectrum]:
-    """Return the points outside fragments, their components and the spectrum of the graph among them."""
-    n = A.shape[0]
-    least = max(2, FRAGMENT * n / k)
-    component = components_by_size(A)
-    # A point that is very faintly joined has entries in the eigenvectors that are lost in rounding.
-    d = degrees(A)
-    core = (np.bincount(component)[component] >= least) & (d > 1e-14 * np.median(d))
-    # A graph that is mostly fragments has nothing better to offer.
-    if core.sum() < max(k, n / 2):
-        core[:] = True
-    for attempts_left in reversed(range(4 if n <= 10_000 else 2)):
-        inner = A if core.all() else A[core][:, core]
-        spectrum = lowest_eigenpairs(inner, k + extra, kind)
-        component = components_by_size(inner)
-        dangling = _dangling(spectrum.vectors[:, component.max() + 1 : k], least)
-        if not (attempts_left and dangling.any()) or (~dangling).sum() < max(k, n / 2):
-            break
-        core[np.flatnonzero(core)[dangling]] = False
-    return core, component, spectrum
 
 
 def _embed(vectors: np.ndarray, kind: str) -> np.ndarray:
@@ -206,34 +177,6 @@ def _best_kmeans(
     cuts = [cut_values(inner, run.labels[-1]) for run in runs]
     best = np.argmin([cut.ratio if kind == "unnormalised" else cut.normalised for cut in cuts])
     return embeddings[best], runs[best]
-
-
-def _dangling(vectors: np.ndarray, least: float) -> np.ndarray:
-    """Mark the points of any eigenvector that has nearly all its weight on fewer than ``least`` of them."""
-    weight = vectors**2
-    peak = weight > 0.01 * weight.max(axis=0)
-    localised = (peak.sum(axis=0) < least) & ((weight * peak).sum(axis=0) > 0.9)
-    return peak[:, localised].any(axis=1)
-
-
-def _place_the_rest(A: sparse.csr_array, labels: np.ndarray, points: np.ndarray | None) -> np.ndarray:
-    """Give each remaining point the cluster that its edges lead to, or else place its component whole."""
-    placed = labels != UNLABELLED
-    if placed.all():
-        return labels
-    clusters = np.arange(labels.max() + 1)
-    labels = Prediction(clusters, harmonic(A, placed, 1.0 * (labels[:, None] == clusters))[0]).labels
-    placed = labels != UNLABELLED
-    if points is None or placed.all():
-        return np.where(placed, labels, np.bincount(labels[placed]).argmin())
-    from sklearn.metrics import pairwise_distances_argmin_min
-
-    nearest, distance = pairwise_distances_argmin_min(points[~placed], points[placed])
-    order = np.argsort(distance, kind="stable")
-    _, component = np.unique(components_by_size(A)[~placed], return_inverse=True)
-    closest = order[np.unique(component[order], return_index=True)[1]]
-    labels[~placed] = labels[placed][nearest[closest]][component]
-    return labels
 
 
 def _components_note(parts: int, k: int) -> str:

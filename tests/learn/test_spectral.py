@@ -149,3 +149,12 @@ def test_outliers_under_a_narrow_sigma_follow_their_strongest_edge(kind):
     A[np.arange(10) * 4 + 1, np.arange(40, 50)] = 1e-80
     labels = spectral_clustering(np.maximum(A, A.T), 2, laplacian=kind).labels
     assert labels.tolist() == [0] * 20 + [1] * 20 + [0] * 5 + [1] * 5
+
+
+def test_a_small_component_is_a_cluster_if_the_rest_has_no_good_split():
+    assert np.bincount(spectral_clustering(cliques(200, 100, 3), 3).labels).tolist() == [200, 100, 3]
+
+
+def test_a_class_of_one_in_fifty_is_no_fragment():
+    X, y = make_blobs((1000, 20), centers=[[0, 0], [20, 0]], random_state=0)
+    assert cluster_scores(y, spectral_clustering(neighbours(X), 2).labels).accuracy == 1

@@ -1,0 +1,69 @@
+"""Setting aside the tiny parts of a graph, which would each use up a cluster, and placing them afterwards."""
+
+import numpy as np
+from scipy import sparse
+
+from l1core.data.dataset import UNLABELLED
+from l1core.graphs.laplacian import degrees
+from l1core.learn.eigen import Spectrum, components_by_size, lowest_eigenpairs
+from l1core.learn.propagation import Prediction, harmonic
+
+
+def core_spectrum(
+    A: sparse.csr_array, k: int, extra: int, kind: str
+) -> tuple[np.ndarray, np.ndarray, Spectrum]:
+    """Return the points outside fragments, their components and the spectrum of the graph among them.
+
+    A fragment is one point, or has fewer than both m / 20 and sqrt(m) / 2, with m = N / k. It is a component,
+    or hangs by so little that one of the first k eigenvectors is spent on it.
+    """
+    n, d, component = A.shape[0], degrees(A), components_by_size(A)
+    least, sizes = max(2, min(n / k / 20, np.sqrt(n / k) / 2)), np.bincount(component)[component]
+
+    def among(core: np.ndarray) -> tuple[np.ndarray, np.ndarray, Spectrum]:
+        inner = A if core.all() else A[core][:, core]
+        return core, components_by_size(inner), lowest_eigenpairs(inner, k + extra, kind)
+
+    # A point that is very faintly joined has entries in the eigenvectors that are lost in rounding.
+    core = (sizes >= least) & (d > 1e-14 * np.median(d))
+    # A graph that is mostly fragments has nothing better to offer.
+    enough = max(k, n / 2)
+    core, parts, spectrum = among(core if core.sum() >= enough else np.ones(n, bool))
+    # Nor has one whose large parts are so tightly knit that any split of them would be arbitrary.
+    if spectrum.values[k - 1] > spectrum.scale / 2 and (~core & (sizes > 1) & (sizes < least)).any():
+        return among(core | (sizes > 1))
+    for _ in range(3 if n <= 10_000 else 1):
+        dangling = _dangling(spectrum.vectors[:, parts.max() + 1 : k], least)
+        if not dangling.any() or (~dangling).sum() < enough:
+            break
+        core[np.flatnonzero(core)[dangling]] = False
+        core, parts, spectrum = among(core)
+    return core, parts, spectrum
+
+
+def _dangling(vectors: np.ndarray, least: float) -> np.ndarray:
+    """Mark the points of any eigenvector that has nearly all its weight on fewer than ``least`` of them."""
+    weight = vectors**2
+    peak = weight > 0.01 * weight.max(axis=0)
+    localised = (peak.sum(axis=0) < least) & ((weight * peak).sum(axis=0) > 0.9)
+    return peak[:, localised].any(axis=1)
+
+
+def place_the_rest(A: sparse.csr_array, labels: np.ndarray, points: np.ndarray | None) -> np.ndarray:
+    """Give each remaining point the cluster that its edges lead to, or else place its component whole."""
+    placed = labels != UNLABELLED
+    if placed.all():
+        return labels
+    clusters = np.arange(labels.max() + 1)
+    labels = Prediction(clusters, harmonic(A, placed, 1.0 * (labels[:, None] == clusters))[0]).labels
+    placed = labels != UNLABELLED
+    if points is None or placed.all():
+        return np.where(placed, labels, np.bincount(labels[placed]).argmin())
+    from sklearn.metrics import pairwise_distances_argmin_min
+
+    nearest, distance = pairwise_distances_argmin_min(points[~placed], points[placed])
+    order = np.argsort(distance, kind="stable")
+    _, component = np.unique(components_by_size(A)[~placed], return_inverse=True)
+    closest = order[np.unique(component[order], return_index=True)[1]]
+    labels[~placed] = labels[placed][nearest[closest]][component]
+    return labels
