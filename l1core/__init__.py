@@ -15,6 +15,7 @@ _HOMES = {
     "full_graph": "graphs.similarity",
     "Recipe": "graphs.recipe",
     "diagnose": "graphs.diagnostics",
+    "sweep": "learn.sweep",
     "Cancelled": "lasso.threads",
     "lars_path": "lasso.lars",
     "SpectralClustering": "learn.estimators",
@@ -22,7 +23,7 @@ _HOMES = {
     "LaplacianRLS": "learn.estimators",
     "L1GraphTransformer": "learn.estimators",
 }
-__all__ = sorted(_HOMES)  # noqa: RUF022
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -126,3 +126,9 @@ def _csv(headings: Sequence[str], columns: Sequence[Iterable[Any]]) -> bytes:
 
 def _xml_data(key: str, text: str) -> str:
     return f'<data key="{key}">{escape(_NOT_XML.sub(" ", text))}</data>' if text else ""
+
+
+def rows_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    """Return records as CSV, with a blank wherever one lacks a column."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    return _csv(names, [_cells([row.get(name, "") for row in rows]) for name in names])

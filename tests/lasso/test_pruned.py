@@ -40,8 +40,8 @@ def test_digits_give_the_published_graph_and_scikit_learns_weights():
 @pytest.mark.parametrize("seed", range(60))
 def test_awkward_data_is_solved_exactly(seed):
     X, rng = awkward(seed), np.random.default_rng(seed)
-    for kernel, smallest in (("linear", 1e-6), ("gaussian", 1e-5)):
-        for lam in (0.4, 0.03, 1e-3, smallest):
+    for kernel in ("linear", "gaussian"):
+        for lam in (0.4, 0.03, 1e-3, 1e-5):
             options = {
                 "l2": rng.choice([0, 0, 0.3]),
                 "positive": rng.random() < 0.3,

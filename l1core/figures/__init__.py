@@ -1,0 +1,1 @@
+"""Results as Plotly figures. Nothing here needs Streamlit: `Plot.figure` works in a notebook."""

@@ -1,0 +1,141 @@
+"""A graph on its points, and its degrees."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from l1core.figures import style
+from l1core.figures.plot import Edges, Key, Plot
+from l1core.figures.points import Map
+from l1core.graphs.diagnostics import Diagnostics
+
+MAX_DRAWN = 20_000
+EDGE_KEY = Key("edge (darker is heavier)", style.GREY)
+CROSS_KEY = Key("edge between classes", style.ALERT)
+
+
+def drawn_edges(affinity: sparse.csr_matrix, most: int = MAX_DRAWN) -> tuple[np.ndarray, np.ndarray]:
+    """The (edges, 2) pairs to draw and their weights: all, or the ``most`` heaviest with ties drawn by lot."""
+    rows = np.repeat(np.arange(affinity.shape[0], dtype=np.int32), np.diff(affinity.indptr))
+    kept = np.flatnonzero(rows < affinity.indices)
+    if len(kept) > most:
+        weights = affinity.data[kept] * (1 + 1e-9 * np.random.default_rng(0).random(len(kept)))
+        kept = kept[np.argpartition(weights, -most)[-most:]]
+    return np.column_stack([rows[kept], affinity.indices[kept]]), affinity.data[kept]
+
+
+def unshared(affinity: sparse.csr_matrix, others: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:
+    """The edges that none of the other graphs has."""
+    for other in others:
+        affinity = affinity - affinity.multiply(other > 0)
+    return affinity
+
+
+def edge_layers(
+    where: Map,
+    affinity: sparse.csr_matrix,
+    y: np.ndarray | None = None,
+    depth: float = 1.0,
+    most: int = MAX_DRAWN,
+) -> tuple[Edges, ...]:
+    """Edges in three depths by weight; given classes, those between two of them stand out."""
+    pairs, weights = drawn_edges(affinity, most)
+    if not len(pairs):
+        return ()
+    cross = (
+        np.zeros(len(pairs), bool)
+        if y is None
+        else (np.diff(y[pairs])[:, 0] != 0) & (y[pairs] >= 0).all(axis=1)
+    )
+    level = np.digitize(weights / np.quantile(weights, 0.95), [0.15, 0.5])
+    # The more line there is to draw, the paler it must be for the points to show.
+    length = np.hypot(*(np.diff(coordinate[pairs])[:, 0] for coordinate in where.at)).sum()
+    depth *= float(np.clip(250 / (length or 1), 0.06, 1)) ** 0.8
+    alphas = [round(depth * alpha, 3) for alpha in (0.4, 0.65, 0.95)]
+    groups = ((~cross, style.GREY, 1.0), (cross, style.ALERT, 1.3))
+    return tuple(
+        where.edges(pairs[chosen], style.faded(colour, min(1, boost * alpha)))
+        for group, colour, boost in groups
+        for i, alpha in enumerate(alphas)
+        if (chosen := group & (level == i)).any()
+    )
+
+
+def spokes(
+    where: Map, point: int, neighbours: np.ndarray, colour: str = style.INK, width: float = 1.6
+) -> Edges:
+    return where.edges(np.column_stack([np.full(len(neighbours), point), neighbours]), colour, width)
+
+
+def chosen_point(where: Map, point: int, neighbours: np.ndarray) -> list[dict]:
+    """Traces that pick out a point and its neighbours."""
+    y = where.data.y
+    return [where.outlined(neighbours, y[neighbours], 2), where.outlined(np.array([point]), y[[point]], 9)]
+
+
+def percent(share: float) -> str:
+    """A share that reads 100% only if it is all."""
+    return f"{share if share == 1 else min(share, 0.999):.1%}"
+
+
+def summary(found: Diagnostics) -> str:
+    within = "" if found.within_class is None else f" · {percent(found.within_class)} within class"
+    return f"{found.edges:,} edges{within}"
+
+
+def graph_plot(
+    where: Map,
+    affinity: sparse.csr_matrix,
+    found: Diagnostics,
+    title: str = "",
+    *,
+    point: int | None = None,
+    cross: bool = True,
+) -> Plot:
+    """The graph, with edges between classes in red if ``cross``, and ``point``'s neighbours picked out."""
+    cross = cross and bool(where.data.classes)
+    edges = edge_layers(where, affinity, where.data.y if cross else None, 1.0 if point is None else 0.4)
+    keys = (*where.truth_keys, EDGE_KEY, *[CROSS_KEY] * cross)
+    subtitle, count = summary(found), affinity.nnz // 2
+    subtitle += f" · {count:,} only here" * (count < found.edges) + f" · heaviest {MAX_DRAWN:,} drawn" * (
+        count > MAX_DRAWN
+    )
+    plot = where.plot([where.truth], title, subtitle, legend=keys, edges=edges)
+    if len(found.isolated):
+        x, y = (coordinate[found.isolated] for coordinate in where.at)
+        rings = style.dots(x, y, style.INK, where.size + 5, symbol=100, line={"width": 1}) | {
+            "type": where.truth["type"]
+        }
+        plot = replace(plot, data=[*plot.data, rings], legend=(*keys, Key("no edge", style.INK, "○", 100)))
+    if point is None:
+        return plot
+    neighbours = affinity[[point]].indices
+    return replace(
+        plot,
+        data=[where.truth | {"opacity": 0.35}, *plot.data[1:], *chosen_point(where, point, neighbours)],
+        edges=(*edges, spokes(where, point, neighbours)),
+        subtitle=f"{subtitle} · {len(neighbours):,} at this point",
+        legend=(*plot.legend, Key("edge of the chosen point", style.INK)),
+    )
+
+
+def degree_plots(kinds: Sequence[str], titles: Sequence[str], degrees: Sequence[np.ndarray]) -> list[Plot]:
+    """One histogram a graph, of how many edges its points have."""
+    plots = []
+    for kind, title, counts in zip(kinds, titles, degrees, strict=True):
+        width = int(counts.max()) // 40 + 1
+        heights = np.bincount(counts // width)
+        bars = {
+            "type": "bar",
+            "x": np.arange(len(heights)) * width + (width - 1) / 2,
+            "y": heights,
+            "marker": {"color": style.graph_colour(kind)},
+            "hovertemplate": "%{y} points<extra></extra>",
+        }
+        layout = style.layout(
+            style.axis("edges at a point", showgrid=False), style.axis("points"), bargap=0.1
+        )
+        plots.append(Plot([bars], layout, title, f"degrees from {counts.min():,} to {counts.max():,}"))
+    return plots

@@ -1,0 +1,154 @@
+"""Points laid out in the plane, the ground on which graphs and learners are drawn."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from l1core.data.dataset import Dataset
+from l1core.figures import style
+from l1core.figures.plot import Edges, Key, Plot
+
+# Above this many points, markers are drawn by WebGL and not as SVG.
+SVG_POINTS = 3000
+LEGEND_CLASSES = 20
+LEVELS = 20
+
+
+def class_codes(labels: np.ndarray, strength: np.ndarray | float = 1.0) -> np.ndarray:
+    """Positions on `style.class_scale`: the class picks the hue (grey for -1), and strength its depth."""
+    hue = np.where(labels < 0, 0, labels % len(style.COLOURS) + 1)
+    return (LEVELS * hue + np.round((LEVELS - 1) * np.clip(strength, 0, 1))).astype(np.uint8)
+
+
+def class_marker(labels: np.ndarray, strength: np.ndarray | float = 1.0) -> dict[str, Any]:
+    return {
+        "color": class_codes(labels, np.where(labels < 0, 0.5, strength)),
+        "colorscale": style.class_scale(),
+        "cmin": 0,
+        "cmax": LEVELS * (len(style.COLOURS) + 1),
+        "symbol": np.array(style.SYMBOLS, np.uint8)[style.shape_of(np.maximum(labels, 0))],
+    }
+
+
+def class_keys(names: Sequence[str], none: str = "") -> tuple[Key, ...]:
+    """Legend entries for classes, and for points without one if ``none`` names them."""
+    shapes = map(style.shape_of, range(min(len(names), LEGEND_CLASSES)))
+    keys = [
+        Key(names[c], style.colour_of(c), style.GLYPHS[s], style.SYMBOLS[s]) for c, s in enumerate(shapes)
+    ]
+    if len(names) > LEGEND_CLASSES:
+        keys.append(Key(f"and {len(names) - LEGEND_CLASSES:,} more: hover for names", style.PAPER, "", 0))
+    return (*keys, Key(none, style.GREY, "●", 0)) if none else tuple(keys)
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """A data set's points at the (N, 2) positions ``xy``.
+
+    ``remark`` says how the positions were made, and is empty if they are the data's own coordinates.
+    """
+
+    data: Dataset
+    xy: np.ndarray
+    remark: str = ""
+
+    @cached_property
+    def origin(self) -> tuple[np.ndarray, float]:
+        """The centre and half-width. Positions are sent relative to them, so that float32 is enough."""
+        return (self.xy.min(axis=0) + self.xy.max(axis=0)) / 2, float(np.ptp(self.xy, axis=0).max() / 2 or 1)
+
+    def place(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Positions as they are plotted."""
+        x, y = np.ascontiguousarray(((xy - self.origin[0]) / self.origin[1]).T, np.float32)
+        return x, y
+
+    @cached_property
+    def at(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.place(self.xy)
+
+    @cached_property
+    def hover(self) -> tuple[str, ...]:
+        classes = (*(f" · {name}" for name in self.data.classes), "")
+        names = zip(self.data.ids, self.data.y, strict=True)
+        return tuple(style.literal(f"{self.data.id_name} {name}{classes[c]}") for name, c in names)
+
+    @cached_property
+    def space(self) -> str:
+        return hashlib.sha1(self.at[0].tobytes() + self.at[1].tobytes()).hexdigest()[:12]
+
+    @cached_property
+    def layout(self) -> dict[str, Any]:
+        x, y = ({"visible": False, "range": [float(v.min()) - 0.07, float(v.max()) + 0.07]} for v in self.at)
+        return style.layout(x, y | {"scaleanchor": "x"})
+
+    @property
+    def size(self) -> float:
+        """A marker size that suits the number of points."""
+        return round(float(np.clip(45 / len(self.xy) ** 0.31, 2.5, 11)), 1)
+
+    def markers(self, marker: dict[str, Any]) -> dict[str, Any]:
+        """All points, as the trace that answers clicks."""
+        trace = style.dots(*self.at, None, self.size, hover=self.hover)
+        kind = "scatter" if len(self.xy) <= SVG_POINTS else "scattergl"
+        return trace | {"type": kind, "marker": trace["marker"] | marker, "meta": "points"}
+
+    def by_class(self, labels: np.ndarray, strength: np.ndarray | float = 1.0) -> dict[str, Any]:
+        return self.markers(class_marker(labels, strength))
+
+    def by_value(self, values: np.ndarray, title: str = "") -> dict[str, Any]:
+        """Points painted on a scale that is centred on zero."""
+        reach = float(np.quantile(np.abs(values), 0.99)) or float(np.abs(values).max()) or 1.0
+        scale = {
+            "colorscale": style.DIVERGING,
+            "cmin": -reach,
+            "cmax": reach,
+            "colorbar": style.colour_bar(title),
+        }
+        return self.markers({"color": values.astype(np.float32), "showscale": True} | scale)
+
+    @cached_property
+    def truth(self) -> dict[str, Any]:
+        return self.by_class(self.data.y)
+
+    @property
+    def truth_keys(self) -> tuple[Key, ...]:
+        return class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else "")
+
+    def outlined(self, rows: np.ndarray, labels: np.ndarray, grow: float = 7) -> dict[str, Any]:
+        """Some points drawn large, with an outline, over the others."""
+        marker = class_marker(labels) | {"line": {"width": 1.5, "color": style.INK}}
+        trace = style.dots(
+            self.at[0][rows], self.at[1][rows], marker.pop("color"), self.size + grow, **marker
+        )
+        return trace | {"type": self.truth["type"]}
+
+    def edges(self, pairs: np.ndarray, colour: str, width: float = 1.0) -> Edges:
+        return Edges(*self.at, pairs.astype(np.uint16 if len(self.xy) < 2**16 else np.uint32), colour, width)
+
+    def plot(self, data: list[dict[str, Any]], title: str = "", subtitle: str = "", **parts: Any) -> Plot:
+        return Plot(data, self.layout, title, subtitle, space=self.space, **parts)
+
+    def grid(self, side: int) -> np.ndarray:
+        """(side * side, 2) positions that cover the points with a margin, row by row."""
+        low, high = self.xy.min(axis=0), self.xy.max(axis=0)
+        steps = np.linspace(low - 0.12 * self.origin[1], high + 0.12 * self.origin[1], side)
+        return np.stack(np.meshgrid(*steps.T), axis=-1).reshape(-1, 2)
+
+    def over_grid(self, kind: str, values: np.ndarray, **options: Any) -> dict[str, Any]:
+        """A heatmap or contour trace of one value for each position of `grid`."""
+        side = round(len(values) ** 0.5)
+        x, y = self.place(self.grid(side))
+        where = {"x": x[:side], "y": y[::side], "z": values.reshape(side, side)}
+        return {"type": kind, "showscale": False, "hoverinfo": "skip"} | where | options
+
+    def regions(self, labels: np.ndarray, strength: np.ndarray | float = 1.0) -> dict[str, Any]:
+        """The class of each position of `grid`, as pale shading; none where it is -1."""
+        codes = class_codes(labels, np.where(labels < 0, 0, strength))
+        top = LEVELS * (len(style.COLOURS) + 1)
+        return self.over_grid(
+            "heatmap", codes, colorscale=style.class_scale(0, 0.2), zmin=0, zmax=top, zsmooth="fast"
+        )

@@ -1,0 +1,134 @@
+"""One point and its neighbours: on the map, as weights, and as a sum of images."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from l1core.figures import style
+from l1core.figures.graphs import chosen_point, spokes
+from l1core.figures.plot import Edges, Key, Plot
+from l1core.figures.points import Map
+from l1core.graphs.explain import Rebuilt
+
+POSITIVE, NEGATIVE = style.INK, style.ALERT
+SIGN_KEYS = (Key("positive weight", POSITIVE), Key("negative weight", NEGATIVE))
+MOST_BARS, MOST_IMAGES = 30, 8
+
+
+def weighted_spokes(where: Map, point: int, rows: np.ndarray, weights: np.ndarray) -> tuple[Edges, ...]:
+    """An edge to each neighbour, as thick as its weight is large."""
+    widths = 0.7 + 4 * np.abs(weights) / np.abs(weights).max(initial=0.3)
+    lines = zip(rows[:, None], weights, widths.round(1).tolist(), strict=True)
+    return tuple(
+        spokes(where, point, row, POSITIVE if w > 0 else NEGATIVE, width) for row, w, width in lines if w
+    )
+
+
+def close_up(where: Map, point: int, rows: np.ndarray) -> tuple[dict[str, Any], str]:
+    """The layout and space of a view that holds a point and these others."""
+    around = [coordinate[np.r_[point, rows].astype(int)] for coordinate in where.at]
+    margin = 0.35 * max(float(np.ptp(values)) for values in around) + 0.04
+    x, y = ({"visible": False, "range": [float(v.min()) - margin, float(v.max()) + margin]} for v in around)
+    return style.layout(x, y | {"scaleanchor": "x"}), f"{where.space}-{point}"
+
+
+def neighbour_plots(
+    where: Map, point: int, title: str, rebuilt: Rebuilt, rivals: Mapping[str, np.ndarray]
+) -> list[Plot]:
+    """The point's lasso neighbours, beside those that other graphs give it."""
+    layout, space = close_up(where, point, np.concatenate([rebuilt.neighbours, *rivals.values()]))
+    faint, y = where.truth | {"opacity": 0.4}, where.data.y
+
+    def plot(name: str, rows: np.ndarray, edges: tuple[Edges, ...]) -> Plot:
+        kin = f" · {(y[rows] == y[point]).sum():,} of its class" * bool(y[point] >= 0)
+        traces, keys = [faint, *chosen_point(where, point, rows)], (*where.truth_keys, *SIGN_KEYS)
+        return Plot(traces, layout, name, f"{len(rows):,} neighbours{kin}", keys, edges, space)
+
+    lasso = plot(
+        title, rebuilt.neighbours, weighted_spokes(where, point, rebuilt.neighbours, rebuilt.weights)
+    )
+    return [
+        lasso,
+        *(plot(name, rows, (spokes(where, point, rows, width=1),)) for name, rows in rivals.items()),
+    ]
+
+
+def _leftover(rebuilt: Rebuilt) -> str:
+    return f"they explain {rebuilt.explained:.1%} of the point, and the residual has length {rebuilt.residual_norm:.2f}"
+
+
+def weights_plot(where: Map, rebuilt: Rebuilt) -> Plot:
+    rows, weights = rebuilt.neighbours[:MOST_BARS], rebuilt.weights[:MOST_BARS]
+    bars = {
+        "type": "bar",
+        "y": weights,
+        "marker": {"color": [POSITIVE if weight > 0 else NEGATIVE for weight in weights], "opacity": 0.8},
+        "hovertemplate": "%{y:.4f}<extra></extra>",
+    }
+    names = [style.literal(name[:12]) for name in where.data.ids[rows]]
+    x = style.axis(
+        tickvals=list(range(len(rows))),
+        ticktext=names,
+        showgrid=False,
+        zeroline=False,
+        range=[-0.6, max(len(rows), 8) - 0.4],
+    )
+    some = f"The {MOST_BARS} largest weights" if len(rebuilt.weights) > MOST_BARS else "The weights"
+    return Plot([bars], style.layout(x, style.axis("weight")), f"{some}, by neighbour", _leftover(rebuilt))
+
+
+def images_plot(where: Map, point: int, rebuilt: Rebuilt, rivals: Mapping[str, np.ndarray]) -> Plot:
+    """A row of images that reads as the sum, and under it each rival graph's nearest neighbours."""
+    (height, width), X = where.data.image_shape or (1, 1), where.data.X
+    shown, rest = rebuilt.neighbours[:MOST_IMAGES], len(rebuilt.neighbours) - MOST_IMAGES
+
+    def shade(image: np.ndarray) -> np.ndarray:
+        return (image - image.min()) / (np.ptp(image) or 1)
+
+    terms = [
+        (f"{'−' if w < 0 else '+' if i else '='} {abs(w):.{2 + (abs(w) < 0.01)}f} ×", shade(X[row]))
+        for i, (row, w) in enumerate(zip(shown, rebuilt.weights, strict=False))
+    ]
+    if rebuilt.residual is not None and rebuilt.point is not None:
+        terms.append(
+            (
+                f"+ {rest} more<br>" * (rest > 0) + "+ error",
+                0.5 + rebuilt.residual / (np.ptp(rebuilt.point) or 1),
+            )
+        )
+    lines = [[("<b>L1</b>", shade(X[point])), *terms]]
+    for name, rows in rivals.items():
+        lines.append(
+            [
+                (f"<b>{name.split(' · ')[0]}</b>", shade(X[point])),
+                *(("", shade(X[row])) for row in rows[: MOST_IMAGES + 1]),
+            ]
+        )
+    across, down = round(2.3 * width), round(1.2 * height)
+    sheet, labels = np.full((down * len(lines), across * (MOST_IMAGES + 2)), np.nan, np.float32), []
+    for i, line in enumerate(lines):
+        for j, (text, image) in enumerate(line):
+            right = (j + 1) * across
+            sheet[i * down : i * down + height, right - width : right] = image.reshape(height, width)
+            at = {"x": right - width - 0.5, "y": i * down + (height - 1) / 2}
+            labels += [
+                at | {"text": text, "showarrow": False, "xanchor": "right", "font": {"size": 12}}
+            ] * bool(text)
+    trace = {
+        "type": "heatmap",
+        "z": sheet,
+        "colorscale": ((0, "#000"), (1, "#fff")),
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    hidden = {"visible": False, "fixedrange": True}
+    layout = style.layout(hidden, hidden | {"scaleanchor": "x", "autorange": "reversed"}, annotations=labels)
+    return Plot(
+        [trace],
+        layout,
+        "The point as a sum of its L1 neighbours, above its nearest in the other graphs",
+        _leftover(rebuilt),
+    )

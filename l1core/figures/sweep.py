@@ -1,0 +1,91 @@
+"""A sweep as curves and heat maps. A clickable trace's ``meta`` is its kind of graph."""
+
+from typing import Any
+
+import numpy as np
+
+from l1core.figures import style
+from l1core.figures.plot import Key, Plot
+from l1core.graphs.recipe import TITLES
+from l1core.learn.sweep_results import PARAMETERS, SCORES, SweepResult
+
+
+def _ticks(name: str, values: Any) -> dict[str, Any]:
+    """An axis that spaces the values evenly, as they were tried."""
+    labels = [f"{value:.3g}" for value in values]
+    return style.axis(
+        PARAMETERS[name],
+        tickvals=list(range(len(labels))),
+        ticktext=labels,
+        tickfont={"size": 11},
+        showgrid=False,
+        zeroline=False,
+    )
+
+
+def _curve(result: SweepResult, graph: str, length: int) -> list[dict[str, Any]]:
+    mean, spread = (np.broadcast_to(v, length) for v in (result.means(graph), result.spreads(graph)))
+    x, colour, known = np.arange(length), style.graph_colour(graph), ~np.isnan(mean)
+    edge = np.r_[(mean + spread)[known], (mean - spread)[known][::-1]]
+    band = style.line(
+        np.r_[x[known], x[known][::-1]],
+        edge,
+        colour,
+        width=0,
+        fill="toself",
+        fillcolor=style.faded(colour, 0.15),
+    )
+    if not result.axes[graph]:
+        return [band, style.line(x, mean, colour, dash="dash")]
+    marker = {"size": 10, "symbol": style.SYMBOLS[list(TITLES).index(graph)]}
+    curve = style.line(x, mean, colour, TITLES[graph], mode="lines+markers", marker=marker, meta=graph)
+    return [band, curve | {"hovertemplate": "%{y:.1%}"}]
+
+
+def _curves(result: SweepResult, graphs: list[str], floor: float) -> Plot:
+    name, values = next((item for graph in graphs for item in result.axes[graph].items()), ("", [0, 1]))
+    traces = [trace for graph in graphs for trace in _curve(result, graph, len(values))]
+    x = _ticks(name, values) if name else {"visible": False}
+    layout = style.layout(x, style.axis(tickformat=".0%", range=[floor, 1.02]))
+    shapes = {graph: list(TITLES).index(graph) for graph in graphs}
+    keys = [
+        Key(TITLES[g], style.graph_colour(g), style.GLYPHS[s], style.SYMBOLS[s]) for g, s in shapes.items()
+    ]
+    keys.append(Key("band: ± one standard deviation over the seeds", style.FAINT, "■", 1))
+    return Plot(traces, layout, ", ".join(map(TITLES.__getitem__, graphs)), SCORES[result.score], tuple(keys))
+
+
+def _heat_map(result: SweepResult, graph: str, floor: float) -> Plot:
+    across, up = result.axes[graph].items()
+    mean, spread = result.means(graph).T, result.spreads(graph).T
+    cells = {
+        "type": "heatmap",
+        "z": mean,
+        "customdata": 100 * spread,
+        "text": [["" if np.isnan(value) else f"{100 * value:.0f}" for value in row] for row in mean],
+        "texttemplate": "%{text}",
+        "textfont": {"color": style.INK},
+        "hovertemplate": "%{z:.1%} ± %{customdata:.1f}<extra></extra>",
+        "colorscale": style.SEQUENTIAL,
+        "colorbar": style.colour_bar() | {"tickformat": ".0%"},
+        "zmin": floor,
+        "zmax": 1,
+        "xgap": 2,
+        "ygap": 2,
+        "meta": graph,
+    }
+    return Plot([cells], style.layout(_ticks(*across), _ticks(*up)), TITLES[graph], SCORES[result.score])
+
+
+def sweep_plots(result: SweepResult) -> list[Plot]:
+    """One plot if all graphs share a single axis; otherwise a curve or heat map for each graph."""
+    graphs = list(result.axes)
+    if any(len(axes) > 2 for axes in result.axes.values()):
+        raise ValueError("A graph was swept over more than two parameters, which cannot be drawn.")
+    floor = min(np.floor(10 * min((trial.score for trial in result.trials), default=0)) / 10, 0.9)
+    if len({name for axes in result.axes.values() for name in axes}) == 1:
+        return [_curves(result, graphs, floor)]
+    return [
+        _heat_map(result, g, floor) if len(result.axes[g]) == 2 else _curves(result, [g], floor)
+        for g in graphs
+    ]

@@ -1,0 +1,102 @@
+"""What a sweep found, and the verdict on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from l1core.graphs.recipe import TITLES
+
+PARAMETERS = {
+    "lam": "λ",
+    "sigma": "σ",
+    "sigma_factor": "σ (per point)",
+    "k": "k",
+    "epsilon": "ε",
+    "mu": "μ",
+    "noise": "noise",
+    "labels": "labels a class",
+}
+# A user cannot choose these, so the verdict averages over them.
+CONDITIONS = ("noise", "labels")
+SCORES = {
+    "accuracy": "accuracy (uses the true labels)",
+    "cv": "cross-validated accuracy on the given labels",
+    "label_free": "cluster stability (label-free)",
+}
+# Scores this close are level, even if the seeds happen to agree exactly.
+LEVEL = 0.005
+
+
+class Trial(NamedTuple):
+    graph: str
+    settings: dict[str, float]
+    seed: int
+    score: float
+    edges: int
+
+
+class Best(NamedTuple):
+    graph: str
+    settings: dict[str, float]
+    mean: float
+    spread: float
+
+    def __str__(self) -> str:
+        at = ", ".join(f"{PARAMETERS[name]} = {value:.3g}" for name, value in self.settings.items())
+        return f"{self.mean:.1%} ± {100 * self.spread:.1f}" + f" at {at}" * bool(at)
+
+
+@dataclass(frozen=True, eq=False)
+class SweepResult:
+    """The trials so far. ``axes`` gives, for each kind of graph, the part of the grid that it reads."""
+
+    trials: tuple[Trial, ...]
+    axes: Mapping[str, Mapping[str, Sequence[float]]]
+    score: str
+
+    def scores(self, graph: str) -> np.ma.MaskedArray:
+        """One axis a parameter and a last one for seeds; masked where not yet computed."""
+        axes, seeds = self.axes[graph], 1 + max((trial.seed for trial in self.trials), default=0)
+        scores = np.full((*map(len, axes.values()), seeds), np.nan)
+        for trial in self.trials:
+            if trial.graph == graph:
+                scores[*(list(axes[name]).index(trial.settings[name]) for name in axes), trial.seed] = (
+                    trial.score
+                )
+        return np.ma.masked_invalid(scores)
+
+    def means(self, graph: str) -> np.ndarray:
+        return np.ma.filled(self.scores(graph).mean(axis=-1), np.nan)
+
+    def spreads(self, graph: str) -> np.ndarray:
+        """Standard deviations over the seeds."""
+        return np.ma.filled(self.scores(graph).std(axis=-1), np.nan)
+
+    def best(self, graph: str) -> Best:
+        """The graph's best setting, averaged over any noise levels and numbers of labels."""
+        axes = self.axes[graph]
+        scores = self.scores(graph).mean(axis=tuple(i for i, name in enumerate(axes) if name in CONDITIONS))
+        at = np.unravel_index(np.ma.argmax(scores.mean(axis=-1)), scores.shape[:-1])
+        tuned = [name for name in axes if name not in CONDITIONS]
+        settings = {name: axes[name][i] for name, i in zip(tuned, at, strict=True)}
+        return Best(graph, settings, float(scores[at].mean()), float(scores[at].std()))
+
+    @property
+    def verdict(self) -> str:
+        """One sentence on which graph did best, and whether the difference is more than the spread."""
+        scored = [graph for graph in self.axes if self.scores(graph).count()]
+        if not scored:
+            return "Nothing has been scored yet."
+        first, *others = sorted(map(self.best, scored), key=lambda best: -best.mean)
+        name, by = TITLES[first.graph], f"By {SCORES[self.score]}"
+        if not others:
+            return f"{by}, the {name} graph reaches {first}."
+        second, rival = others[0], TITLES[others[0].graph]
+        if first.mean - second.mean <= max(np.hypot(first.spread, second.spread), LEVEL):
+            return (
+                f"{by}, the difference between {name} ({first}) and {rival} ({second}) is within the spread."
+            )
+        unsure = "; with one seed, that may be chance" * (self.scores(first.graph).shape[-1] == 1)
+        return f"{by}, {name} wins with {first}, ahead of {rival} with {second}{unsure}."

@@ -1,0 +1,74 @@
+"""The fold at the foot of a page from which results are taken away."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from l1core.data import export
+from l1core.graphs.recipe import Graph
+from l1core.ui import scripts, state
+from l1core.ui.controls import shown
+from l1core.ui.scene import Scene, describe
+
+_FORMATS = {
+    "Edge list": ("csv", export.edges_csv, "One row an edge: source, target and weight, by ID."),
+    "SciPy NPZ": ("npz", export.graph_npz, "The affinity matrix, for scipy.sparse.load_npz."),
+    "GraphML": ("graphml", export.graphml, "For Gephi, Cytoscape or NetworkX."),
+}
+
+
+def download(label: str, content: Callable[[], bytes] | str, name: str, help: str, **options: Any) -> None:
+    st.download_button(
+        label, content, name, help=help, on_click="ignore", icon=":material/download:", **options
+    )
+
+
+def export_fold(
+    scene: Scene,
+    graphs: Sequence[Graph],
+    code: Sequence[str],
+    tables: Mapping[str, Callable[[], bytes]] | None = None,
+) -> None:
+    """Offer ``tables`` (CSV, by name), the graphs, and a script whose body is ``code``."""
+    if not shown():
+        return
+    fold = st.expander("Export results, graphs and a script", key="export", on_change="rerun")
+    if not fold.open:
+        return
+    data = scene.data
+    text = scripts.script(scene, state.code_of(scene["data"]) if scene.is_own else "", code)
+    with fold:
+        with st.container(horizontal=True):
+            for name, content in (tables or {}).items():
+                download(
+                    f"{name.capitalize()} (CSV)", content, f"{name}.csv", "A table of the results shown."
+                )
+            download("Python script", text, "reproduce.py", "Prints the numbers on this page.")
+        repeats = len(set(data.ids)) < len(data.ids)
+        for i, graph in enumerate(graphs):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(describe(graph), width=170)
+                for label, (suffix, write, help) in _FORMATS.items():
+                    barred = repeats and suffix == "csv"
+                    help = "The IDs repeat, so an edge list would be ambiguous." if barred else help
+                    content, name = (
+                        partial(write, data, graph.affinity),
+                        f"{graph.recipe.kind}-graph.{suffix}",
+                    )
+                    download(label, content, name, help, key=f"export{i}{suffix}", disabled=barred)
+        st.caption("For SVG and PNG, point at a picture and use the buttons in its corner.")
+        st.code(text, language="python", wrap_lines=True)
+
+
+def results_table(
+    scene: Scene, graphs: Sequence[Graph], columns: Sequence[Mapping[str, Any]]
+) -> Callable[[], bytes]:
+    """One row a point, with each graph's columns; those of a second graph are named after it."""
+    named = {
+        name + f" ({graph.recipe.kind})" * (i > 0): values
+        for i, (graph, own) in enumerate(zip(graphs, columns, strict=True))
+        for name, values in own.items()
+    }
+    return partial(export.results_csv, scene.data, named)

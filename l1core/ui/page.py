@@ -1,0 +1,54 @@
+"""What pages are made of: the scene, a heading, and moving between pages."""
+
+from typing import Any
+
+import streamlit as st
+
+from l1core.ui import state
+from l1core.ui.lessons import Lesson, lesson_files, lesson_of, read_lesson
+from l1core.ui.scene import Scene
+from l1core.ui.server import HOME
+
+
+def page_file(page: str) -> str:
+    return str(HOME / "pages" / f"{page}.py")
+
+
+def begin(title: str, purpose: str) -> Scene:
+    """Head the page with its title, or with the current lesson, and return what the settings describe."""
+    lesson = lesson_of(state.current())
+    with st.container(horizontal=True, vertical_alignment="center" if lesson else "bottom"):
+        st.header(
+            lesson.question if lesson else title, anchor=False, width="stretch" if lesson else "content"
+        )
+        if lesson:
+            leave = {"lesson": "", "present": False}
+            st.button(
+                "End lesson", type="tertiary", on_click=state.change, kwargs=leave, help="Keep the settings."
+            )
+        else:
+            st.caption(purpose)
+    with st.container():
+        if lesson:
+            move, notice = st.columns([2, 3])
+            move.markdown(f"**Try this.** {lesson.move}")
+            notice.markdown(f"**Notice.** {lesson.notice}")
+    return Scene(state.current(), state.own_data())
+
+
+def go(page: str, **changes: Any) -> None:
+    state.change(**changes)
+    st.switch_page(page_file(page))
+
+
+def start_lesson(lesson: Lesson) -> None:
+    state.load(lesson.settings | {"present": state.current()["present"]})
+    st.switch_page(page_file(lesson.page))
+
+
+def tutorial_button(name: str) -> None:
+    """Offer one of the three experiments of Bodó's tutorial, which are lessons."""
+    if st.button(
+        "Tutorial experiment", icon=":material/science:", help="Load Bodó's experiment, on stand-in data."
+    ):
+        start_lesson(read_lesson(lesson_files()[name]))

@@ -1,0 +1,85 @@
+"""The learners, run on a scene's graphs with its settings, and cached."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from l1core.graphs.recipe import Graph
+from l1core.learn.choose import Choice, choose_graph
+from l1core.learn.cuts import minimum_cut
+from l1core.learn.iteration import PropagationRun, watch_propagation
+from l1core.learn.rls import RLS, rls_path
+from l1core.learn.spectral import Clustering, spectral_clustering
+from l1core.ui.scene import Scene
+from l1core.ui.settings import AUTO, SETTINGS
+
+# The exact minimum cut is cubic, so it is shown up to this many points.
+CUT_POINTS = 600
+EIGENVALUES = 12
+
+
+def choice(scene: Scene, given: np.ndarray | None) -> Choice:
+    key = None if given is None else given.tobytes()
+    return scene.remember(
+        "Choosing a graph", key, lambda progress: choose_graph(scene.data.X, given, progress=progress)
+    )
+
+
+def clustering(
+    scene: Scene, graph: Graph, k: int, laplacian: str = "symmetric", assign: str = "kmeans"
+) -> Clustering:
+    options: dict[str, Any] = {"laplacian": laplacian, "assign": assign, "points": graph.points}
+    key = graph.recipe, k, laplacian, assign
+    return scene.remember("Clustering", key, lambda _: spectral_clustering(graph.affinity, k, **options))
+
+
+def cluster_count(scene: Scene, graph: Graph | None = None) -> int:
+    """The setting; by default the number of classes or, without any, the eigengap's choice."""
+    count, size = scene["clusters"], len(scene.data.X)
+    if count == AUTO and len(scene.data.classes) > 1:
+        count = len(scene.data.classes)
+    elif count == AUTO:
+        count = clustering(scene, graph or scene.graph("l1"), min(EIGENVALUES - 4, size)).suggested_k
+    return int(np.clip(count, 2, min(size, (SETTINGS["clusters"].span or (0, 0))[1])))
+
+
+def splits(scene: Scene, graph: Graph) -> dict[str, np.ndarray]:
+    """The exact minimum cut and the two relaxed balanced cuts of a small graph; none for a large one."""
+    if len(graph.points) > CUT_POINTS:
+        return {}
+    return {
+        "Minimum cut": scene.remember("Cutting", graph.recipe, lambda _: minimum_cut(graph.affinity)[0]),
+        "Ratio cut": clustering(scene, graph, 2, "unnormalised", "sign").labels,
+        "Normalised cut": clustering(scene, graph, 2, "symmetric", "sign").labels,
+    }
+
+
+def propagation(scene: Scene, graph: Graph) -> PropagationRun:
+    given, method = scene.given, scene["method"]
+    start = int(given[given >= 0].min()) if scene["start"] == "first" else scene["start"]
+    key = graph.recipe, given.tobytes(), method, start
+    return scene.remember(
+        "Propagating", key, lambda _: watch_propagation(graph.affinity, given, method, start=start)
+    )
+
+
+def grid_links(scene: Scene, graph: Graph) -> sparse.csr_matrix:
+    return scene.remember("Shading the plane", graph.recipe, lambda _: graph.link(scene.grid))
+
+
+def rls_options(scene: Scene) -> dict[str, Any]:
+    return {
+        "mu": scene["mu"],
+        "ridge": scene["ridge"],
+        "laplacian": scene["smoother"],
+        "kernel": scene["boundary"],
+    }
+
+
+def rls(scene: Scene, graph: Graph) -> tuple[RLS, ...]:
+    options = rls_options(scene) | {"steps": 25 if len(graph.points) <= 5000 else 10}
+    key = graph.recipe, scene.given.tobytes(), *options.values()
+    return scene.remember(
+        "Solving along μ", key, lambda _: rls_path(graph.points, graph.affinity, scene.given, **options)
+    )

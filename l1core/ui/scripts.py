@@ -1,0 +1,71 @@
+"""Short Python scripts that reproduce the numbers on a page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from l1core.graphs.recipe import Graph
+from l1core.ui.scene import Scene
+
+# Where the names that a script may use come from.
+_HOMES = {
+    "Recipe": "l1core",
+    "diagnose": "l1core",
+    "sweep": "l1core",
+    "add_noise": "l1core.data.catalogue",
+    "load": "l1core.data.catalogue",
+    "read_dataset": "l1core.data.reader",
+    "sketched": "l1core.data.sketch",
+    "draw_labels": "l1core.learn.labels",
+    "propagate": "l1core.learn.propagation",
+    "laplacian_rls": "l1core.learn.rls",
+    "accuracy": "l1core.learn.scores",
+    "cluster_scores": "l1core.learn.scores",
+    "spectral_clustering": "l1core.learn.spectral",
+}
+
+
+def call(function: str, *code: str, **values: Any) -> str:
+    """The text of a call, from arguments that are code and keywords that are values."""
+    return f"{function}({', '.join([*code, *(f'{name}={value!r}' for name, value in values.items())])})"
+
+
+def script(scene: Scene, own_code: str, body: Sequence[str]) -> str:
+    """A whole script: imports, ``data`` and its points ``X``, then ``body``."""
+    points = "data.X"
+    if scene.is_own:
+        data = f"{own_code}.sample({scene['limit']}, seed={scene['seed']})"
+        if noise := scene.generator.get("noise"):
+            points = call("add_noise", points, level=noise, seed=scene["seed"])
+    else:
+        data = call("load", repr(scene["data"]), **scene.generator)
+    code = "\n".join([f"data = {data}", f"X = {points}", *body])
+    imports = [f"from {home} import {name}" for name, home in _HOMES.items() if f"{name}(" in code]
+    return "\n".join([*imports, "", code, ""])
+
+
+def for_each(graphs: Sequence[Graph], *lines: str) -> list[str]:
+    recipes = [f"    {graph.recipe!r}," for graph in graphs]
+    return [
+        "for recipe in [",
+        *recipes,
+        "]:",
+        *(f"    {line}" for line in ("graph = recipe.build(X)", *lines)),
+    ]
+
+
+def given_labels(scene: Scene) -> list[str]:
+    drawn = call("draw_labels", "data.y", per_class=scene.per_class, seed=scene["draw"])
+    lines = [f"given = {'data.y.copy()' if scene.per_class is None else drawn}"]
+    return lines + [f"given[{list(scene.clicks)}] = {list(scene.clicks.values())}  # clicked"] * bool(
+        scene.clicks
+    )
+
+
+def classifying(scene: Scene, graphs: Sequence[Graph], learner: str) -> list[str]:
+    """Lines that run a learner, given as the text of a call, and print how it did."""
+    lines = [f"labels = {learner}.labels", "print(recipe.kind, (labels < 0).sum(), 'without a class')"]
+    if ((scene.given < 0) & (scene.data.y >= 0)).any():
+        lines.append(
+            "print(f'{accuracy(data.y[given < 0], labels[given < 0]):.1%} of the hidden labels right')"
+        )
+    return [*given_labels(scene), *for_each(graphs, *lines)]

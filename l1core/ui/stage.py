@@ -1,0 +1,122 @@
+"""The one chart component: linked panels, and a player when there are several steps."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from l1core.figures.plot import Plot, Step
+from l1core.figures.style import INK, PAPER
+from l1core.ui import state
+from l1core.ui.server import PLOTLY_URL
+
+STATIC = Path(__file__).parent / "static"
+Click = dict[str, Any]
+_TYPES = {"uint8": "Uint8Array", "uint16": "Uint16Array", "uint32": "Uint32Array", "float32": "Float32Array"}
+
+
+@cache
+def static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+class _Packer:
+    """Turns steps into JSON in which each array, trace and layout stands once, under its digest."""
+
+    def __init__(self) -> None:
+        self.shared: dict[str, Any] = {}
+        # Holding each object keeps its id from being used again.
+        self.seen: dict[int, tuple[Any, dict[str, str]]] = {}
+
+    def share(self, item: Any, encode: Callable[[Any], Any]) -> dict[str, str]:
+        if id(item) not in self.seen:
+            packed = encode(item)
+            digest = hashlib.sha1(json.dumps(packed).encode()).hexdigest()[:12]
+            self.shared.setdefault(digest, packed)
+            self.seen[id(item)] = item, {"$": digest}
+        return self.seen[id(item)][1]
+
+    def value(self, item: Any) -> Any:
+        if isinstance(item, np.ndarray):
+            return self.share(item, _encode)
+        if isinstance(item, dict):
+            return {key: self.value(value) for key, value in item.items()}
+        if isinstance(item, tuple):  # constants such as hover texts and colour scales
+            return self.share(item, list)
+        if isinstance(item, list):
+            return [self.value(value) for value in item]
+        item = item.item() if isinstance(item, np.generic) else item
+        return None if isinstance(item, float) and not np.isfinite(item) else item
+
+    def plot(self, plot: Plot) -> dict[str, Any]:
+        return vars(plot) | {
+            "data": [self.share(trace, self.value) for trace in plot.data],
+            "layout": self.share(plot.layout, self.value),
+            "legend": self.share(plot.legend, lambda keys: [key._asdict() for key in keys]),
+            "edges": self.share(
+                plot.edges,
+                lambda layers: [self.value(e._asdict() | {"pairs": e.pairs.ravel()}) for e in layers],
+            ),
+        }
+
+
+def _encode(array: np.ndarray) -> dict[str, Any]:
+    kind = _TYPES.get(array.dtype.name)
+    raw = np.ascontiguousarray(array, None if kind else np.float64).tobytes()
+    columns = array.shape[1] if array.ndim == 2 else 0
+    return {"type": kind or "Float64Array", "bytes": base64.b64encode(raw).decode(), "columns": columns}
+
+
+def pack(steps: Sequence[Step]) -> dict[str, Any]:
+    packer = _Packer()
+    packed = [vars(step) | {"plots": [packer.plot(plot) for plot in step.plots]} for step in steps]
+    return {"steps": packed, "shared": list(packer.shared.items())}
+
+
+def _mount(
+    steps: Sequence[Step], key: str, height: str, cue: Any, on_click: Callable[[Click], None] | None
+) -> None:
+    def clicked() -> None:
+        if on_click and (click := st.session_state[key].get("click")):
+            on_click(click)
+
+    parts = {part: static(f"stage.{part}") for part in ("html", "css", "js")}
+    stage = st.components.v2.component("l1core_stage", **parts, isolate_styles=False)  # type: ignore[arg-type]
+    data = pack(steps) | {"height": height, "cue": cue, "ink": INK, "paper": PAPER, "plotly": PLOTLY_URL}
+    stage(key=key, data=data, on_click_change=clicked)
+
+
+def _filling(above: float) -> str:
+    """The height that is left in the window under ``above`` rem of page, and under a lesson's text."""
+    above += 4.2 * bool(state.current()["lesson"])
+    return f"clamp(20rem, 100vh - {above}rem, 60rem)"
+
+
+def chart(
+    plots: Sequence[Plot],
+    key: str,
+    *,
+    height: float | None = None,
+    above: float = 13,
+    on_click: Callable[[Click], None] | None = None,
+) -> None:
+    """Show plots side by side, ``height`` rem high or else filling the window.
+
+    ``on_click`` gets ``{"point": row}`` from a map, and ``{"trace": meta, "at": index}`` from a named trace.
+    """
+    # Three panels taller than they are wide would only add empty space.
+    filling = f"min({_filling(above)}, max(20rem, 31vw))" if len(plots) == 3 else _filling(above)
+    _mount([Step(list(plots))], key, f"{height}rem" if height else filling, None, on_click)
+
+
+def player(
+    steps: Sequence[Step], key: str, *, above: float = 13, on_click: Callable[[Click], None] | None = None
+) -> None:
+    """Show a timeline. It opens at the step that a link or lesson names, and otherwise on the result."""
+    _mount(steps, key, _filling(above), [state.loads(), state.current()["step"]], on_click)

@@ -1,0 +1,87 @@
+"""One visitor's settings and own data, kept across pages and mirrored in the address bar."""
+
+from typing import Any
+
+import streamlit as st
+
+from l1core.data.dataset import Dataset
+from l1core.ui.settings import DEFAULTS, OWN_DATA, RESETS, VERSION, Settings, read_link, write_link
+
+
+def current() -> Settings:
+    return st.session_state["settings"]
+
+
+def own_data() -> dict[str, Dataset]:
+    """What this visitor uploaded or drew, by the value of the ``data`` setting."""
+    return st.session_state.setdefault("own_data", {})
+
+
+def loads() -> int:
+    """How many links and lessons have been loaded; the player jumps to ``step`` when this changes."""
+    return st.session_state["loads"]
+
+
+def load(settings: Settings) -> None:
+    st.session_state["settings"] = dict(settings)
+    st.session_state["loads"] = st.session_state.get("loads", 0) + 1
+
+
+def change(**changes: Any) -> None:
+    """Change settings, and reset those that depended on them."""
+    resets = {name: DEFAULTS[name] for changed in changes for name in RESETS.get(changed, ())}
+    if "data" in changes:
+        resets["lesson"] = ""
+    st.session_state["settings"] = current() | resets | changes
+
+
+def choose_point(click: dict[str, Any]) -> None:
+    change(point=click["point"] + 1)
+
+
+def adopt(kind: str, data: Dataset, code: str) -> None:
+    """Make the visitor's own data the current data; ``code`` is a Python expression that gives it again."""
+    own_data()[kind] = data
+    st.session_state[f"{kind}_code"] = code
+    change(data=kind)
+    if st.session_state.get("awaited", {}).get("data") == kind:
+        load(st.session_state.pop("awaited"))
+
+
+def code_of(kind: str) -> str:
+    return st.session_state[f"{kind}_code"]
+
+
+def read_address(page: str) -> list[str]:
+    """Take over the address bar's settings if the app did not write them; return what went wrong."""
+    query = st.query_params.to_dict()
+    written_on, written = st.session_state.get("address", (None, None))
+    if written_on not in (None, page) and not query:  # moving to another page empties the query
+        current()["step"] = 0
+        return []
+    if query == written:
+        return []
+    settings, lost = read_link(query)
+    notices = []
+    if query.get("v", VERSION) != VERSION:
+        notices.append(
+            "This link comes from another version of l1core, so it may not show what its author saw."
+        )
+    if lost:
+        notices.append(
+            f"These parts of the link could not be restored, and have their defaults: {', '.join(lost)}"
+        )
+    if settings["data"] in OWN_DATA and settings["data"] not in own_data():
+        # The other settings stay, so that they apply if the same file is uploaded again.
+        st.session_state["awaited"] = settings
+        settings = settings | {name: DEFAULTS[name] for name in ("data", *RESETS["data"])}
+        notices.append("A link cannot carry uploaded or drawn data. Load it again on the Data page.")
+    load(settings)
+    return notices
+
+
+def write_address(page: str) -> None:
+    query = write_link(current(), everything=False)
+    st.session_state["address"] = page, query
+    if st.query_params.to_dict() != query:
+        st.query_params.from_dict(query)

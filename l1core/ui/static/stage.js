@@ -1,0 +1,216 @@
+// Draws the panels that stage.py packs, and plays their steps without asking the server.
+
+const plotly = (url) =>
+  (window.l1corePlotly ??= new Promise((onload, onerror) =>
+    document.head.append(Object.assign(document.createElement("script"), { src: url, onload, onerror }))));
+
+const make = (tag, className, text = "") => Object.assign(document.createElement(tag), { className, textContent: text });
+
+// Shared values arrive once, under a digest. Keeping their identity across reruns lets `draw` skip work.
+function unpack(stage, data) {
+  const css = getComputedStyle(stage.root);
+  const theme = { [data.ink]: "--st-text-color", [data.paper]: "--st-background-color" };
+  for (const colour in theme) theme[colour] = css.getPropertyValue(theme[colour]).trim();
+  const old = stage.theme?.[data.ink] === theme[data.ink] ? stage.values : new Map();
+  const values = new Map();
+  const revive = (item) => {
+    if (Array.isArray(item)) return item.map(revive);
+    if (item === null || typeof item !== "object") return Object.hasOwn(theme, item) ? theme[item] : item;
+    if (item.$) return values.get(item.$);
+    if (!item.bytes) return Object.fromEntries(Object.entries(item).map(([key, value]) => [key, revive(value)]));
+    const flat = new window[item.type](Uint8Array.from(atob(item.bytes), (c) => c.charCodeAt(0)).buffer);
+    const row = (_, i) => flat.subarray(i * item.columns, (i + 1) * item.columns);
+    return item.columns ? Array.from({ length: flat.length / item.columns }, row) : flat;
+  };
+  for (const [key, item] of data.shared) values.set(key, old.get(key) ?? revive(item));
+  Object.assign(stage, { theme, values, steps: revive(data.steps), font: css.fontFamily, paper: theme[data.paper] });
+}
+
+function paintEdges({ canvas, div, plot }) {
+  const { xaxis, yaxis } = div._fullLayout ?? {};
+  const ratio = window.devicePixelRatio;
+  [canvas.width, canvas.height] = [div.clientWidth * ratio, div.clientHeight * ratio];
+  const pen = canvas.getContext("2d");
+  for (const { x, y, pairs, colour, width } of xaxis ? plot.edges : []) {
+    const px = x.map((v) => (xaxis._offset + xaxis.l2p(v)) * ratio);
+    const py = y.map((v) => (yaxis._offset + yaxis.l2p(v)) * ratio);
+    // Lines of one device pixel, stroked one by one, take the rasteriser's fast path.
+    Object.assign(pen, { strokeStyle: colour, lineWidth: pairs.length > 4000 ? 1 : width * ratio });
+    for (let e = 0; e < pairs.length; e += 2) {
+      pen.beginPath();
+      pen.moveTo(px[pairs[e]], py[pairs[e]]);
+      pen.lineTo(px[pairs[e + 1]], py[pairs[e + 1]]);
+      pen.stroke();
+    }
+  }
+}
+
+// Plotly writes into what it is given, so it gets copies of everything but the arrays of data.
+const fresh = (item) =>
+  item?.constructor === Object ? Object.fromEntries(Object.entries(item).map(([k, v]) => [k, fresh(v)])) : item;
+
+function layoutOf(stage, plot) {
+  const layout = structuredClone(plot.layout), view = stage.views[plot.space];
+  layout.font.family = stage.font;
+  if (view) [layout.xaxis.range, layout.yaxis.range] = structuredClone(view);
+  return layout;
+}
+
+function save(stage, { plot, div }, format) {
+  const ends = (v, pairs) => Array.from(pairs).flatMap((p, i) => (i % 2 ? [v[p], null] : [v[p]]));
+  const edges = plot.edges.map(({ x, y, pairs, colour, width }) =>
+    ({ mode: "lines", x: ends(x, pairs), y: ends(y, pairs), line: { color: colour, width } }));
+  const literal = (text) => make("i", "", text).innerHTML;
+  const traces = [...edges, ...plot.data].map((trace) =>
+    ({ ...fresh(trace), type: trace.type?.replace("gl", ""), showlegend: false }));
+  const keys = plot.legend.map(({ text, colour, symbol }) => ({
+    x: [null], y: [null], name: literal(text), mode: symbol === null ? "lines" : "markers",
+    line: { color: colour }, marker: { color: colour, symbol },
+  }));
+  const title = { text: literal(plot.title), subtitle: { text: literal(plot.subtitle) } };
+  const layout = { ...fresh(div.layout), title, margin: { t: 80 }, showlegend: true, paper_bgcolor: stage.paper };
+  const size = { width: 1000, height: 700, scale: format === "png" ? 2 : 1 };
+  return Plotly.downloadImage({ data: [...traces, ...(layout.scene ? [] : keys)], layout }, { format, filename: "l1core", ...size });
+}
+
+function addPanel(stage) {
+  const panel = { box: make("div", "panel"), div: make("div", "plot"), canvas: make("canvas", "") };
+  for (const part of ["title", "subtitle", "warning"]) panel[part] = make("div", part);
+  const area = make("div", "area"), tools = make("div", "tools");
+  for (const format of ["svg", "png"]) {
+    const button = Object.assign(make("button", "", format.toUpperCase()), { title: "Save this picture" });
+    tools.append(Object.assign(button, { onclick: () => save(stage, panel, format) }));
+  }
+  area.append(panel.canvas, panel.div, panel.warning);
+  panel.box.append(panel.title, panel.subtitle, area, tools);
+  stage.root.querySelector(".panels").append(panel.box);
+  return panel;
+}
+
+function listen(stage, panel) {
+  const { div } = panel;
+  const look = (view) => {
+    stage.views[panel.plot.space] = view;
+    show(stage, stage.index);
+  };
+  div.on("plotly_afterplot", () => paintEdges(panel));
+  div.on("plotly_relayouting", () => paintEdges(panel));
+  div.on("plotly_relayout", (change) => {
+    if (panel.plot.space && Object.keys(change).some((key) => key.includes("axis.range")))
+      look([div.layout.xaxis.range, div.layout.yaxis.range]);
+  });
+  div.on("plotly_doubleclick", () => {
+    panel.drawn = null;
+    look(undefined);
+  });
+  div.on("plotly_click", ({ points: [hit] }) => {
+    if (hit.data.meta === "points") stage.send({ point: hit.pointNumber });
+    else if (hit.data.meta) stage.send({ trace: hit.data.meta, at: hit.pointNumber });
+  });
+  div.onclick = ({ clientX, clientY }) => {
+    const { xaxis, yaxis } = div._fullLayout, box = div.getBoundingClientRect();
+    if (div.layout.meta === "sketch")
+      stage.send({ x: xaxis.p2l(clientX - box.left - xaxis._offset), y: yaxis.p2l(clientY - box.top - yaxis._offset) });
+  };
+}
+
+async function draw(stage, panel, plot) {
+  panel.plot = plot;
+  for (const part of ["title", "subtitle", "warning"]) panel[part].textContent = panel[part].title = plot[part];
+  const { clientWidth: width, clientHeight: height } = panel.div;
+  const state = [plot.layout, stage.views[plot.space], width, height, ...plot.data];
+  if (state.length === panel.drawn?.length && state.every((part, i) => part === panel.drawn[i])) return paintEdges(panel);
+  const first = !panel.div.on, layout = { ...layoutOf(stage, plot), width, height };
+  panel.drawn = state;
+  const traces = plot.data.map(fresh), zoom = Math.min(1.5, Math.max(0.6, Math.min(width, 1.5 * height) / 520));
+  // Markers on a map grow with the panel, so that they hide as few of its edges on a small one.
+  for (const { marker } of plot.space ? traces : []) if (marker?.size) marker.size *= zoom;
+  await Plotly.react(panel.div, traces, layout, { displayModeBar: false, doubleClick: false, showTips: false });
+  if (first) listen(stage, panel);
+  if (!panel.painted || !plot.edges.length) paintEdges(panel);
+  panel.painted = true;
+}
+
+async function show(stage, index) {
+  const { root, steps, panels } = stage, part = (name) => root.querySelector(name);
+  stage.index = Math.max(0, Math.min(index, steps.length - 1));
+  const step = steps[stage.index], last = stage.index === steps.length - 1;
+  while (panels.length < step.plots.length) panels.push(addPanel(stage));
+  for (const gone of panels.splice(step.plots.length)) Plotly.purge(gone.div), gone.box.remove();
+  const keys = new Map(step.plots.flatMap((plot) => plot.legend).map((key) => [key.colour + key.text, key]));
+  part(".legend").replaceChildren(...Array.from(keys.values(), ({ text, colour, glyph }) => {
+    const entry = make("span", "", text);
+    entry.prepend(Object.assign(make("b", "", glyph), { style: `color:${colour}` }));
+    return entry;
+  }));
+  if (stage.timeline) {
+    Object.assign(part(".scrub"), { max: steps.length - 1, value: stage.index });
+    part(".count").textContent = `${stage.index + 1} / ${steps.length}`;
+    part(".sentence").replaceChildren(make("b", "", step.stage), step.sentence);
+    part(".formula").innerHTML = step.formula;
+    window.l1coreStep = last ? 0 : stage.index + 1;
+    if (last) pause(stage);
+  }
+  await Promise.all(step.plots.map((plot, i) => draw(stage, panels[i], plot)));
+  root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
+}
+
+function pause(stage) {
+  stage.timer = clearTimeout(stage.timer);
+  stage.root.querySelector(".play").textContent = "Play";
+}
+
+async function play(stage, index) {
+  stage.root.querySelector(".play").textContent = "Pause";
+  const lingers = stage.steps[index].stage !== stage.steps[index + 1]?.stage || stage.steps[index].stage !== stage.steps[index - 1]?.stage;
+  stage.timer = setTimeout(() => play(stage, stage.index + 1), lingers ? 1600 : 280);
+  await show(stage, index);
+}
+
+function create(root) {
+  const stage = { root, panels: [], views: {}, index: 0 }, part = (name) => root.querySelector(name);
+  const go = (index) => (pause(stage), show(stage, index));
+  const actions = {
+    Home: () => go(0),
+    End: () => go(Infinity),
+    ArrowLeft: () => go(stage.index - 1),
+    ArrowRight: () => go(stage.index + 1),
+    " ": () => (stage.timer ? pause(stage) : play(stage, (stage.index + 1) % stage.steps.length)),
+  };
+  Object.assign(actions, { PageUp: actions.ArrowLeft, PageDown: actions.ArrowRight });
+  for (const button of root.querySelectorAll("[data-key]")) button.onclick = actions[button.dataset.key];
+  part(".scrub").oninput = ({ target }) => go(Number(target.value));
+  stage.onkey = (event) => {
+    const elsewhere = !root.contains(event.target) && event.target.closest("input, textarea, button, summary, [role=slider], [role=grid], canvas");
+    if (!stage.timeline || !stage.steps || elsewhere || event.altKey || event.ctrlKey || event.metaKey || !actions[event.key]) return;
+    event.preventDefault();
+    actions[event.key]();
+  };
+  document.addEventListener("keydown", stage.onkey);
+  stage.observer = new ResizeObserver(() => stage.steps && show(stage, stage.index));
+  stage.observer.observe(part(".panels"));
+  return stage;
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector(".l1-stage");
+  const stage = (root.stage ??= create(root));
+  stage.send = (click) => setTriggerValue("click", click);
+  stage.timeline = data.steps.length > 1 || data.cue !== null;
+  root.classList.toggle("timeline", stage.timeline);
+  root.style.setProperty("--height", data.height);
+  plotly(data.plotly).then(() => {
+    const [cue, step] = data.cue ?? [], atEnd = stage.index === stage.steps?.length - 1;
+    const index = cue !== stage.cue ? (step || Infinity) - 1 : atEnd ? Infinity : stage.index;
+    stage.cue = cue;
+    unpack(stage, data);
+    show(stage, index);
+  });
+  return () => {
+    if (stage.timeline) window.l1coreStep = 0;
+    pause(stage);
+    stage.observer.disconnect();
+    document.removeEventListener("keydown", stage.onkey);
+    for (const { div } of stage.panels) Plotly.purge(div);
+  };
+}

@@ -1,0 +1,26 @@
+"""Showing text that may hold a user's words, which Markdown must not interpret."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+
+import streamlit as st
+
+# Markdown does nothing with these, unless they spell a web address or open a list.
+_HARMLESS = re.compile(r"(?!.*(www\.|\S:\S|--|\.\.\.|^\W|^\d+[.)]))[^\\`*_\[\]<>#$~|&@!{}\n\r]*", re.I | re.S)
+
+
+def literal(text: str) -> str:
+    """Markdown that shows ``text`` as typed: itself if harmless, and otherwise a code span."""
+    if _HARMLESS.fullmatch(text):
+        return text
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {' '.join(text.splitlines())} {fence}"
+
+
+def notes(sentences: Iterable[str]) -> None:
+    """Quiet lines of plain text."""
+    if lines := "<br>".join(map(escape, dict.fromkeys(sentences))):
+        st.html(
+            f'<div class="l1-notes" style="font-size: 0.9rem; opacity: 0.8; overflow-wrap: anywhere">{lines}</div>'
+        )

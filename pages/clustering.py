@@ -1,0 +1,46 @@
+"""Spectral clustering, step by step."""
+
+import streamlit as st
+
+from l1core.figures.spectral import SpectralStory, cuts_step
+from l1core.figures.timeline import side_by_side
+from l1core.graphs.recipe import TITLES
+from l1core.ui import controls, learning, runs, scripts, text
+from l1core.ui.exports import export_fold, results_table
+from l1core.ui.page import begin, tutorial_button
+from l1core.ui.scene import describe
+from l1core.ui.stage import player
+
+scene = begin("Spectral clustering", "From a graph to its clusters, by the eigenvectors of its Laplacian.")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    learning.graph_choice()
+    graphs, reasons = learning.chosen_graphs(scene, None)
+    k = runs.cluster_count(scene, graphs[0])
+    controls.number("clusters", k, len(scene.data.X), width=130)
+    controls.select("laplacian", width=140)
+    controls.select("assign", disabled=k != 2, width=140)
+    tutorial_button("1-sigma")
+
+options = {"laplacian": scene["laplacian"], "assign": scene["assign"] if k == 2 else "kmeans"}
+results = [runs.clustering(scene, graph, k, **options) for graph in graphs]
+stories = [
+    SpectralStory(scene.map, describe(graph), graph.affinity, scene["laplacian"], result).steps()
+    for graph, result in zip(graphs, results, strict=True)
+]
+names = [TITLES[graph.recipe.kind] for graph in graphs]
+first, *rest = side_by_side(names, stories)
+cuts = [
+    cuts_step(scene.map, name, graph.affinity, splits)
+    for name, graph in zip(names, graphs, strict=True)
+    if (splits := runs.splits(scene, graph))
+]
+player([first, *cuts, *rest], "clustering")
+text.notes([*reasons, *(note for result in results for note in result.notes), scene.map.remark])
+
+lines = [
+    f"result = {scripts.call('spectral_clustering', 'graph.affinity', str(k), 'points=graph.points', **options)}",
+    "print(recipe.kind, f'cut = {result.cuts.cut:.3g}')",
+    *["print(f'accuracy {cluster_scores(data.y, result.labels).accuracy:.1%}')"] * bool(scene.data.classes),
+]
+table = results_table(scene, graphs, [{"cluster": result.labels + 1} for result in results])
+export_fold(scene, graphs, scripts.for_each(graphs, *lines), {"clusters": table})

@@ -1,0 +1,96 @@
+"""Three graphs on one layout."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from l1core.figures.graphs import degree_plots, graph_plot, percent, unshared
+from l1core.graphs.diagnostics import complaints
+from l1core.graphs.recipe import TITLES
+from l1core.ui import controls, scripts, state, text
+from l1core.ui.exports import export_fold
+from l1core.ui.page import begin, go
+from l1core.ui.scene import describe
+from l1core.ui.stage import chart
+
+scene = begin(
+    "Compare graphs", "Click a point for its neighbours. Drag to zoom, and double-click to zoom out."
+)
+data, where, point = scene.data, scene.map, scene.point
+sides = zip(st.columns(3), ("left", "middle", "right"), strict=True)
+kinds = []
+for column, side in sides:
+    with column:
+        kinds.append(controls.select(side, label_visibility="collapsed"))
+
+built, refused = {}, {}
+for kind in kinds:
+    try:
+        built[kind] = scene.graph(kind)
+    except ValueError as error:
+        refused[kind] = where.plot([where.truth], f"{TITLES[kind]} graph", "not built", warning=str(error))
+found = {kind: scene.diagnostics(graph) for kind, graph in built.items()}
+
+plots = dict(refused)
+for kind, graph in built.items():
+    others = [other.affinity for other in built.values() if other is not graph and scene["only"]]
+    plot = graph_plot(
+        where,
+        unshared(graph.affinity, others),
+        found[kind],
+        describe(graph),
+        point=point,
+        cross=scene["cross"],
+    )
+    plots[kind] = replace(plot, warning=" ".join(complaints(graph, found[kind], data.ids)))
+chart([plots[kind] for kind in kinds], "graphs", above=16, on_click=state.choose_point)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    controls.toggle("cross", disabled=not data.classes)
+    controls.toggle("only")
+    if point is not None:
+        st.space("stretch")
+        if st.button("Why these edges?", type="primary", help="See this point's lasso from the inside."):
+            go("lasso")
+        st.button(
+            "Deselect", on_click=lambda: state.change(point="auto"), help="Show all points alike again."
+        )
+text.notes(
+    [
+        where.remark,
+        scene.scaling_note * (scene.scaling.method != "none"),
+        *(note for note in data.notes if "sample" in note),
+    ]
+)
+
+if built:
+    names, measures = [describe(graph) for graph in built.values()], list(found.values())
+    table = {
+        "Graph": names,
+        "Edges": [f"{d.edges:,}" for d in measures],
+        "Mean degree": [f"{np.mean(d.degrees):.1f}" for d in measures],
+        "Components": [f"{d.components:,}" for d in measures],
+        "Isolated points": [f"{len(d.isolated):,}" for d in measures],
+        "Weight within classes": [
+            "no labels" if d.within_class is None else percent(d.within_class) for d in measures
+        ],
+    }
+    st.table(table, hide_index=True, border="horizontal")
+    chart(degree_plots(list(built), names, [d.degrees for d in measures]), "degrees", height=14)
+    if "l1" in built and (lasso := built["l1"].lasso):
+        lowered = int((lasso.lam < lasso.common_lam).sum())
+        st.caption(
+            f"The L1 graph uses the {lasso.kernel.replace('g', 'G')} kernel"
+            + ", on which σ has no effect" * (lasso.kernel == "linear")
+            + f", and meets the optimality conditions to {lasso.violation:.0e} of λ."
+            + f" λ was lowered for {lowered:,} of the points, which would have had no edge." * bool(lowered)
+        )
+    report = (
+        "print(recipe.kind, f'{found.edges:,} edges', found.components, 'components', found.within_class)"
+    )
+    export_fold(
+        scene,
+        list(built.values()),
+        scripts.for_each(list(built.values()), "found = diagnose(graph.affinity, data.y)", report),
+    )

@@ -1,0 +1,93 @@
+"""How one point came by its edges."""
+
+import numpy as np
+import streamlit as st
+
+from l1core.figures.lars import path_steps
+from l1core.figures.pruning import SOLVER_TITLES, pruning_steps, race_plots
+from l1core.figures.rebuild import images_plot, neighbour_plots, weights_plot
+from l1core.graphs.explain import edge_path, pruning_trace, rebuild
+from l1core.lasso.race import race
+from l1core.ui import controls, state, text
+from l1core.ui.page import begin
+from l1core.ui.scene import describe
+from l1core.ui.stage import chart, player
+
+RACE_SECONDS = 1.5
+
+
+scene = begin("Inside the lasso", "Click a point to see how the lasso chose its edges.")
+data, where, point, graph = scene.data, scene.map, scene.point or 0, scene.graph("l1")
+lasso, key = graph.lasso, (graph.recipe, point)
+assert lasso is not None
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    view = controls.segments("view")
+    if view != "race":
+        controls.number("point", point + 1, len(data.X), width=130)
+    if view == "rebuild" and data.image_shape:
+        controls.toggle("thumbnails")
+    elif view == "path":
+        controls.segments("along")
+    elif view == "pruning" and lasso.kernel == "linear":
+        controls.slider(
+            "rank", range(1, min(*data.X.shape, 200) + 1), min(scene["rank"], *data.X.shape), width=260
+        )
+    elif view == "pruning":
+        digits = {"data": "digits", "kernel": "auto"}
+        help = "The Gaussian kernel prunes by distance; the SVD bound belongs to the linear kernel."
+        st.button("See the SVD bound on the digits", on_click=state.change, kwargs=digits, help=help)
+
+if view == "rebuild":
+    rebuilt, rivals = rebuild(lasso, point), {}
+    for rival in map(scene.graph, ("knn", "epsilon")):
+        row = rival.affinity[[point]]
+        rivals[describe(rival)] = row.indices[np.argsort(-row.data, kind="stable")]
+    chart(
+        neighbour_plots(where, point, describe(graph), rebuilt, rivals),
+        "neighbours",
+        above=28,
+        on_click=state.choose_point,
+    )
+    pictures = data.image_shape and scene["thumbnails"]
+    chart(
+        [images_plot(where, point, rebuilt, rivals) if pictures else weights_plot(where, rebuilt)],
+        "sum",
+        height=14,
+    )
+    sum_of = {
+        "linear": "The sum is of rows standardised to mean 0 and variance 1.",
+        "gaussian": "The sum is in the Gaussian kernel's feature space, where every point has length 1.",
+    }
+    text.notes([f"This is {data.id_name} {data.ids[point]}. {sum_of[lasso.kernel]}", where.remark])
+elif view == "path":
+    path = scene.remember("Following the path", key, lambda _: edge_path(lasso, point))
+    player(path_steps(where, point, path, scene["along"]), "path", on_click=state.choose_point)
+    text.notes([where.remark])
+elif view == "pruning":
+    rank = min(scene["rank"], *data.X.shape)
+    trace = scene.remember("Tracing Castnet", (*key, rank), lambda _: pruning_trace(lasso, point, rank))
+    player(pruning_steps(where, point, trace), "pruning", on_click=state.choose_point)
+    text.notes(
+        ["These are the rounds of the Castnet solver for this point, started from no edges.", where.remark]
+    )
+else:
+    lanes = scene.remember(
+        "Racing the solvers",
+        graph.recipe,
+        lambda progress: race(lasso.problem, lasso.lam, RACE_SECONDS, progress),
+    )
+    chart(race_plots(lanes), "race", above=27)
+    table = {
+        "Solver": [SOLVER_TITLES[lane.solver] for lane in lanes],
+        "Points finished": [f"{lane.finished:,} of {lane.nodes:,}" for lane in lanes],
+        "Seconds": [f"{lane.seconds:.3f}" for lane in lanes],
+        "Objective differs by": [
+            f"{lane.objective_difference:.1g}" if lane.finished else "–" for lane in lanes
+        ],
+        "Weights differ by": [f"{lane.weight_difference:.1g}" if lane.finished else "–" for lane in lanes],
+    }
+    st.table(table, hide_index=True, border="horizontal")
+    st.caption(
+        f"Each solver has all cores for at most {RACE_SECONDS} s. Differences are the largest from the default's answer."
+    )

@@ -1,0 +1,41 @@
+"""Label propagation, iteration by iteration."""
+
+import streamlit as st
+
+from l1core.figures.propagation import Watched, propagation_steps
+from l1core.ui import controls, learning, runs, scripts, text
+from l1core.ui.exports import export_fold, results_table
+from l1core.ui.page import begin, tutorial_button
+from l1core.ui.scene import describe
+from l1core.ui.stage import player
+
+scene = begin("Label propagation", "A few labels spread along the edges until nothing changes.")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    learning.graph_choice()
+    controls.select("method", width=135)
+    on_click = learning.label_controls(scene)
+    if controls.shown("start", "regions", "draw"):
+        with st.popover("More", help="The start, the shading and the draw of labels."):
+            controls.select("start")
+            controls.toggle("regions", disabled=scene.grid is None)
+            learning.more_label_controls(scene)
+            tutorial_button("8-two-labels")
+learning.require_labels(scene, "unlabelled", on_click)
+
+graphs, reasons = learning.chosen_graphs(scene, scene.given)
+shaded, watched = scene["regions"] and scene.grid is not None, []
+for graph in graphs:
+    run = runs.propagation(scene, graph)
+    around = run.result.extend(runs.grid_links(scene, graph)) if shaded else None
+    watched.append(Watched(describe(graph), graph.affinity, run, around))
+steps = propagation_steps(scene.map, learning.used_classes(scene), scene.given, watched, scene["method"])
+player(steps, "propagation", on_click=on_click)
+shading = "The shading is the class that a new point would get: the weighted mean of its neighbours' values."
+text.notes([*reasons, scene.map.remark, shading * shaded])
+
+results = [one.run.result for one in watched]
+columns = [{"prediction": learning.class_names(scene, r.labels), "confidence": r.confidence} for r in results]
+code = scripts.classifying(
+    scene, graphs, scripts.call("propagate", "graph.affinity", "given", method=scene["method"])
+)
+export_fold(scene, graphs, code, {"predictions": results_table(scene, graphs, columns)})

@@ -1,0 +1,182 @@
+"""Every page, run without a browser."""
+
+import contextlib
+import io
+import json
+import re
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from l1core.data.catalogue import SHAPES, TABLES
+from l1core.ui.lessons import PAGES, lesson_files, read_lesson
+from l1core.ui.settings import DEFAULTS, SETTINGS, read_link, write_link
+from l1core.ui.text import literal
+
+TABLE = "name;a;b;kind\n" + "".join(
+    f"p{i};{i % 2 * 9 + i / 50:.2f};{i * 7 % 5},5;{['*x*', '<b>y', '', ''][i % 4]}\n".replace(".", ",")
+    for i in range(40)
+)
+
+
+def visit(page="compare", **query):
+    app = AppTest.from_file(Path(__file__).with_name("entry.py"), default_timeout=300)
+    app.query_params.update({name: str(value) for name, value in query.items()})
+    app.run()
+    return app if page == "compare" else switch(app, page)
+
+
+def switch(app, page):
+    return app.switch_page(f"../../pages/{page}.py").run()
+
+
+def steps(app):
+    return json.loads(app.main.get("bidi_component")[0].proto.json)["steps"]
+
+
+def faults(app):
+    return [element.value for element in (*app.exception, *app.error)]
+
+
+def upload(app, name, text):
+    switch(app, "data").segmented_control(key="source").set_value("Upload").run()
+    return app.file_uploader[0].set_value((name, text.encode(), "text/csv")).run()
+
+
+def run_script(app):
+    app.session_state["export"] = True
+    printed = io.StringIO()
+    with contextlib.redirect_stdout(printed):
+        exec(app.run().code[0].value, {})
+    return printed.getvalue()
+
+
+@pytest.mark.parametrize("data", [*SHAPES, *TABLES])
+def test_every_page_works_on_every_data_set(data):
+    app = visit(data=data, size=150, values=3, seeds=1, versus="knn")
+    for page in PAGES:
+        assert not faults(switch(app, page)), page
+        assert page == "lessons" or steps(app)[0]["plots"]
+
+
+ENDS = [
+    {"lam": 1.0, "sigma_factor": 0.05, "k": 1, "epsilon": 1e-9, "per_class": 1, "ridge": 10.0, "rank": 1},
+    {
+        "lam": 0.01,
+        "sigma_factor": 4.0,
+        "k": 100,
+        "epsilon": 1e9,
+        "per_class": 50,
+        "clusters": 50,
+        "rank": 200,
+    },
+    {"size": 10, "noise": 0.0, "outliers": 0.5, "per_class": 0, "kernel": "linear", "match": 1, "point": 999},
+    {"width": "global", "sigma": 1e-9, "graph": "full", "versus": "dot", "left": "full", "method": "poisson"},
+    {
+        "graph": "auto",
+        "boundary": "gaussian",
+        "start": "first",
+        "method": "transposed",
+        "only": 1,
+        "point": 3,
+    },
+]
+
+
+@pytest.mark.parametrize("data", ["moons", "rings", "digits"])
+@pytest.mark.parametrize("ends", ENDS)
+def test_the_ends_of_the_ranges_give_a_result(data, ends):
+    app = visit(**{"data": data, "size": 60, "versus": "epsilon"} | ends)
+    assert not app.warning
+    for page in ("compare", "data", "clustering", "rls", "propagation", "lasso"):
+        assert not faults(switch(app, page)), page
+    for view in ("path", "pruning"):
+        assert not faults(app.segmented_control(key="set_view").set_value(view).run()), view
+
+
+def test_a_degenerate_graph_is_diagnosed_in_words():
+    l1, _, epsilon = steps(visit(lam=1.0, epsilon=99))[0]["plots"]
+    assert l1["warning"] == "λ is so large that 400 points have no edge."
+    assert epsilon["warning"] == "ε is so large that 100% of all pairs are joined."
+
+
+def test_matching_brings_the_edge_counts_together():
+    counts = [int(count.replace(",", "")) for count in visit(data="blobs", match=1).table[0].value["Edges"]]
+    assert counts[2] == counts[0]
+    assert counts[1] == pytest.approx(counts[0], rel=0.1)
+
+
+@pytest.mark.parametrize("name", lesson_files())
+def test_a_lesson_starts_with_one_click(name):
+    app = visit("lessons").button(key=name).click().run()
+    assert not faults(app)
+    assert app.header[0].value == read_lesson(lesson_files()[name]).question
+
+
+def test_presenting_keeps_only_the_lessons_controls():
+    app = visit(lesson="2-epsilon", data="blobs", present=1)
+    assert [slider.key for slider in app.select_slider] == ["set_epsilon"]
+    assert not app.selectbox
+
+
+def test_a_link_holds_every_setting_and_names_what_it_cannot_restore():
+    settings = DEFAULTS | {"lam": 0.123456789, "clicks": ((3, 1), (7, -1)), "cross": False, "data": "iris"}
+    query = write_link(settings, everything=True)
+    assert set(query) == {"v", *SETTINGS}
+    assert read_link(query) == (settings, [])
+    assert "lam=nan, k=0, colour=red" in visit(lam="nan", k=0, colour="red").warning[0].value
+    assert "cannot carry uploaded" in visit(data="upload").warning[0].value
+
+
+def test_a_version_1_link_keeps_its_meaning():
+    app = visit("propagation", v=1, data="clouds", size=50, graph="knn", k=4, per_class=0, clicks="0~0_49~1")
+    last = steps(app)[-1]
+    assert last["plots"][0]["title"] == "kNN · k = 4"
+    assert "l = 2 and u = 48" in last["formula"]
+
+
+def test_an_upload_survives_pages_and_failures_and_stays_private():
+    app = upload(visit(values=3), "mine.csv", TABLE)
+    data = app.session_state["own_data"]["upload"]
+    assert (data.X.shape, data.classes, data.ids[3]) == ((40, 2), ("*x*", "<b>y"), "p3")
+    for page in PAGES:
+        assert not faults(switch(app, page)), page
+    upload(app, "bad.csv", "a,b\n1,2\n3,oops\n4,5\n6,7\n")
+    assert "oops" in app.error[0].value
+    assert app.session_state["own_data"]["upload"] is data
+    assert app.session_state["settings"]["data"] == "upload"
+    assert "Your file" not in visit().selectbox(key="set_data").options
+
+
+def test_a_file_without_labels_can_be_clustered_and_swept():
+    app = upload(
+        visit(values=3), "plain.csv", "".join(f"{i % 3 * 9 + i / 70},{i * 7 % 5 / 9}\n" for i in range(60))
+    )
+    assert steps(switch(app, "clustering"))[-1]["plots"][0]["subtitle"] == "3 clusters"
+    assert "label-free" in switch(app, "explore").success[0].value
+    assert steps(switch(app, "rls"))[0]["plots"][0]["title"] == "No point has a label yet"
+
+
+@pytest.mark.parametrize("page", ["clustering", "propagation", "rls"])
+def test_the_script_prints_the_accuracy_on_the_screen(page):
+    app = visit(page, data="wine", noise=0.5, lam=0.2, versus="knn", clicks="5~2", per_class=2)
+    shown = [re.search(r"[\d.]+%", plot["subtitle"])[0] for plot in steps(app)[-1]["plots"][:2]]
+    assert "100.0%" not in shown
+    assert re.findall(r"[\d.]+%", run_script(app)) == shown
+
+
+def test_the_scripts_of_an_upload_and_a_sweep_reproduce_them(tmp_path, monkeypatch):
+    (tmp_path / "mine.csv").write_text(TABLE)
+    monkeypatch.chdir(tmp_path)
+    app = switch(upload(visit(), "mine.csv", TABLE), "compare")
+    assert re.findall(r"([\d,]+) edges", run_script(app)) == list(app.table[0].value["Edges"])
+    app = visit("explore", size=100, sweep="noise", values=3, seeds=2)
+    assert run_script(app).strip() == app.success[0].value
+
+
+@pytest.mark.parametrize(
+    "text", ["![x](http://a/b)", "www.a.org", "a -> b", "**b**", "$x$", "`c`", ":red[x]", "# h"]
+)
+def test_markdown_in_a_users_text_is_fenced(text):
+    assert re.fullmatch(rf"(`+) {re.escape(text)} \1", literal(text))

@@ -1,0 +1,34 @@
+import os
+import signal
+
+import pytest
+from distributed import Client, LocalCluster
+
+from l1core import lasso_graph
+from l1core.data.catalogue import load
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+@pytest.mark.parametrize("name", ["digits", "iris"])
+def test_the_graph_equals_the_local_one(client, name):
+    X = load(name).X
+    assert (lasso_graph(X, client=client).coefficients != lasso_graph(X).coefficients).nnz == 0
+
+
+def test_a_worker_killed_midway_changes_nothing(client):
+    X, workers, killed = load("subspaces", size=6000).X, list(client.run(os.getpid).values()), []
+
+    def kill_one(share):
+        if 0.2 < share < 0.8 and not killed:
+            killed.append(workers[0])
+            os.kill(workers[0], signal.SIGKILL)
+
+    graph = lasso_graph(X, 0.02, kernel="linear", client=client, progress=kill_one)
+    assert killed
+    assert (graph.coefficients != lasso_graph(X, 0.02, kernel="linear").coefficients).nnz == 0

@@ -1,0 +1,65 @@
+"""The package as it is installed, and the direction of its imports."""
+
+import ast
+import site
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.browser import ROOT, chromium, server, settle
+
+LAYERS = ["data", "lasso", "graphs", "learn", "figures", "ui"]
+
+
+def test_imports_point_one_way():
+    for level, layer in enumerate(LAYERS):
+        for path in (ROOT / "l1core" / layer).rglob("*.py"):
+            nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+            names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+            names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+            barred = [f"l1core.{above}" for above in LAYERS[level + 1 :]] + ["streamlit"] * (layer != "ui")
+            assert not [name for name in names if name.startswith(tuple(barred))], path
+
+
+def test_the_library_loads_neither_streamlit_nor_plotly():
+    code = "import sys; from l1core import *; print({'streamlit', 'plotly'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def opens_a_deep_link(command, folder):
+    with server(command, folder) as (address, _), chromium() as browser:
+        page = browser.new_page()
+        page.goto(f"{address}/data?lesson=2-epsilon&data=iris")
+        settle(page)
+        assert page.locator("h2").inner_text().startswith("Why can no single")
+        assert page.locator(".subtitle").inner_text().startswith("150 points")
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_installed_command_starts_the_app(tmp_path, source):
+    if source == "wheel":
+        subprocess.run(
+            [sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, capture_output=True
+        )
+        (target,) = tmp_path.glob("*.whl")
+    elif (ROOT / ".git").exists():
+        target = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("not a git checkout")
+    home = tmp_path / "env"
+    venv.create(home, with_pip=True)
+    subprocess.run([home / "bin/pip", "install", "--quiet", "--no-deps", target], check=True)
+    # The dependencies are borrowed by path, which does not bring in the editable checkout.
+    (next(home.glob("lib/*/site-packages")) / "borrowed.pth").write_text(site.getsitepackages()[0])
+    found = subprocess.check_output(
+        [home / "bin/python", "-c", "import l1core; print(l1core.__file__)"], cwd=home
+    )
+    assert Path(found.decode()).is_relative_to(home)
+    opens_a_deep_link([home / "bin/l1core", "--port"], tmp_path)
+
+
+def test_streamlit_run_works_too():
+    opens_a_deep_link([sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"], ROOT)
