@@ -7,9 +7,8 @@ import numpy as np
 from l1core.lasso.jit import kernel
 
 STARTS, MAX_ITERATIONS = 10, 100
-# The starts are compared on at most this many points, or a tenth as many a cluster if that is more. The best
-# then goes on with all the points.
-TRIAL_POINTS = 600
+# The starts are compared on a sample of 3 k^2 points, within these bounds; the best goes on with them all.
+TRIAL_POINTS = 600, 6000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +33,7 @@ class KMeansRun:
 def kmeans(points: np.ndarray, k: int, seed: int = 0) -> KMeansRun:
     """Run Lloyd's algorithm from several greedy k-means++ starts, and return the tightest run."""
     rng = np.random.default_rng(seed)
-    n, size = len(points), TRIAL_POINTS * max(k, 10) // 10
+    n, size = len(points), max(np.clip(3 * k * k, *TRIAL_POINTS), k)
     columns = np.ascontiguousarray(points.T)
     trial = columns if n <= size else columns.take(rng.choice(n, size, replace=False), axis=1)
     draws = rng.random((STARTS, k, 2 + int(np.log(k))))
