@@ -1,5 +1,7 @@
 """How one point came by its edges."""
 
+from typing import cast
+
 import numpy as np
 import streamlit as st
 
@@ -7,6 +9,7 @@ from l1core.figures.lars import path_steps
 from l1core.figures.pruning import SOLVER_TITLES, pruning_steps, race_plots
 from l1core.figures.rebuild import images_plot, neighbour_plots, weights_plot
 from l1core.graphs.explain import edge_path, pruning_trace, rebuild
+from l1core.graphs.l1 import LassoGraph
 from l1core.lasso.race import race
 from l1core.ui import controls, state, text
 from l1core.ui.page import begin
@@ -18,8 +21,7 @@ RACE_SECONDS = 1.5
 
 scene = begin("Inside the lasso", "Click a point to see how the lasso chose its edges.")
 data, where, point, graph = scene.data, scene.map, scene.point or 0, scene.graph("l1")
-lasso, key = graph.lasso, (graph.recipe, point)
-assert lasso is not None
+lasso, key = cast(LassoGraph, graph.lasso), (graph.recipe, point)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     view = controls.segments("view")

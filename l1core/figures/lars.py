@@ -47,10 +47,8 @@ def path_steps(where: Map, point: int, path: EdgePath, along: str = "lam") -> li
         "yref": "paper",
         "line": {"color": style.GREEN, "dash": "dot"},
     }
-    if along == "lam":  # the path is linear in λ, which a logarithmic axis bends
-        fine = np.unique(np.r_[path.lams, np.geomspace(path.lams[0], path.lams[-1], 40)])[::-1]
-    else:
-        fine = x
+    # The path is linear between knots, but a logarithmic axis bends it.
+    fine = np.unique(np.r_[x, np.geomspace(x[0], x[-1], 40)])[::-1] if along == "lam" else x
     knots, sense = np.arange(len(x)), -1 if along == "lam" else 1
     at = np.interp(sense * fine, sense * x, knots)
     blend = np.maximum(1 - np.abs(at[:, None] - knots), 0)

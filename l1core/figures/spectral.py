@@ -48,8 +48,14 @@ class SpectralStory:
             self._end(),
         ]
 
-    @property
+    @cached_property
     def k(self) -> int:
+        run = self.result.kmeans
+        return int(self.result.labels.max()) + 1 if run is None else run.centres.shape[1]
+
+    @property
+    def used(self) -> int:
+        """How many eigenvectors went into the embedding."""
         return self.result.embedding.shape[1]
 
     @cached_property
@@ -108,15 +114,15 @@ class SpectralStory:
         traces = [
             style.line(numbers[gap - 1 : gap + 1], values[gap - 1 : gap + 1], style.ORANGE, width=4),
             style.dots(
-                numbers[: self.k], values[: self.k], style.BLUE, 12, hover=[f"{v:.3g}" for v in values]
+                numbers[: self.used], values[: self.used], style.BLUE, 12, hover=[f"{v:.3g}" for v in values]
             ),
             style.dots(
-                numbers[self.k :],
-                values[self.k :],
+                numbers[self.used :],
+                values[self.used :],
                 style.GREY,
                 9,
                 symbol=1,
-                hover=[f"{v:.3g}" for v in values[self.k :]],
+                hover=[f"{v:.3g}" for v in values[self.used :]],
             ),
         ]
         layout = style.layout(
@@ -148,7 +154,9 @@ class SpectralStory:
                 style.axis("share of the points", tickformat=".0%"), style.axis("value", rangemode="tozero")
             )
             plots = [
-                self._map(self.where.by_value(vector), f"eigenvector {i + 1}" + ", not used" * (i >= self.k)),
+                self._map(
+                    self.where.by_value(vector), f"eigenvector {i + 1}" + ", not used" * (i >= self.used)
+                ),
                 Plot([curve], layout, "Its values in order", "a step between plateaus parts two clusters"),
             ]
             sentence = (
@@ -173,7 +181,9 @@ class SpectralStory:
         lift = np.linalg.lstsq(np.column_stack([result.embedding, np.ones(len(flat))]), flat)[0]
         space = Map(self.where.data, flat)
         subtitle = (
-            "the embedding" + f", {self.k} dimensions drawn by PCA" * (self.k > 2) + " · points may coincide"
+            "the embedding"
+            + f", {self.used} dimensions drawn by PCA" * (self.used > 2)
+            + " · points may coincide"
         )
 
         def both(labels: np.ndarray, extra: list[dict], keys: tuple[Key, ...], note: str) -> list[Plot]:
@@ -185,8 +195,8 @@ class SpectralStory:
             Step(
                 both(nobody, [], (), "the same points where they lie"),
                 "Embedding",
-                f"Each point moves to its values in the first {self.k} eigenvectors, where clusters are compact.",
-                f"z<sub>i</sub> = (v<sub>1</sub>[i], …, v<sub>{self.k}</sub>[i]){unit}",
+                f"Each point moves to its values in the first {self.used} eigenvectors, where clusters are compact.",
+                f"z<sub>i</sub> = (v<sub>1</sub>[i], …, v<sub>{self.used}</sub>[i]){unit}",
             )
         ]
         if run is None:

@@ -74,7 +74,8 @@ def all_distances(X: np.ndarray, queries: np.ndarray | None = None) -> np.ndarra
         return cdist(targets, points) * unit
     from sklearn.metrics import euclidean_distances
 
-    distances = euclidean_distances(*_centred(points, targets)) * unit
+    known, asked = _centred(points, targets)
+    distances = euclidean_distances(asked, known) * unit
     return np.minimum(distances, distances.T) if queries is None else distances
 
 

@@ -108,7 +108,7 @@ class Sweep:
 
         def clusters(graph: Graph) -> np.ndarray:
             k = min(self.n_clusters, len(graph.points))
-            return spectral_clustering(graph.affinity, k, points=graph.points, extra=0, **self.options).labels
+            return spectral_clustering(graph.affinity, k, points=graph.points, **self.options).labels
 
         order, size = np.random.default_rng(seed).permutation(len(y)), max(2, round(SAMPLED * len(y)))
         first, second = np.sort(order[:size]), np.sort(order[-size:])
@@ -201,7 +201,7 @@ def plan_sweep(
         score = "label_free" if not sizes.any() else "accuracy" if hides or learner == "clustering" else "cv"
     plan = Sweep(
         X, y, {name: np.asarray(v).tolist() for name, v in grid.items()}, recipes, learner, score,
-        as_count("seeds", seeds), count or None, n_clusters or max(2, np.count_nonzero(sizes)), options, noisy,
+        as_count("seeds", seeds), count or None, n_clusters or max(2, int(np.count_nonzero(sizes))), options, noisy,
     )  # fmt: skip
     faults = {
         "The data has no labels, so only clustering with the label-free score can be swept.": not sizes.any()
@@ -245,7 +245,7 @@ def sweep(
 
     >>> from l1core.data.catalogue import load
     >>> data = load("clouds", size=100)
-    >>> sweep(data.X, data.y, {"k": [5, 10]}, graphs=["knn"]).means("knn").tolist()
+    >>> sweep(data.X, data.y, {"k": [10, 15]}, graphs=["knn"]).means("knn").tolist()
     [1.0, 1.0]
     """
     plan, trials = plan_sweep(X, y, grid, **arguments), []

@@ -80,7 +80,7 @@ class SweepResult:
         scores = self.scores(graph).mean(axis=tuple(i for i, name in enumerate(axes) if name in CONDITIONS))
         at = np.unravel_index(np.ma.argmax(scores.mean(axis=-1)), scores.shape[:-1])
         tuned = [name for name in axes if name not in CONDITIONS]
-        settings = {name: axes[name][i] for name, i in zip(tuned, at, strict=True)}
+        settings = {name: axes[name][int(i)] for name, i in zip(tuned, at, strict=True)}
         return Best(graph, settings, float(scores[at].mean()), float(scores[at].std()))
 
     @property

@@ -78,8 +78,8 @@ def number(name: str, value: int | None = None, most: int | None = None, **optio
     """A whole number in a box. ``value`` is what to show where the setting is "auto" or above ``most``."""
     low, high = SETTINGS[name].span or (0, 0)
     high = high if most is None else max(low, min(high, most))
-    value = min(state.current()[name] if value is None else value, high)
-    return _bind(name, st.number_input, value, min_value=low, max_value=high, **options)
+    within = min(state.current()[name] if value is None else value, high)
+    return _bind(name, st.number_input, within, min_value=low, max_value=high, **options)
 
 
 def slider(name: str, rungs: Sequence[float], value: float | None = None, **options: Any) -> Any:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from l1core.ui.links import read_link
 from l1core.ui.server import HOME
-from l1core.ui.settings import OWN_DATA, SETTINGS, Settings, read_link, write
+from l1core.ui.settings import OWN_DATA, SETTINGS, Settings, write
 
 PAGES = {
     "compare": "Compare graphs",

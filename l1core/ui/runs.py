@@ -78,7 +78,7 @@ def rls_options(scene: Scene) -> dict[str, Any]:
 
 
 def rls(scene: Scene, graph: Graph) -> tuple[RLS, ...]:
-    options = rls_options(scene) | {"steps": 25 if len(graph.points) <= 5000 else 10}
+    options: dict[str, Any] = rls_options(scene) | {"steps": 25 if len(graph.points) <= 5000 else 10}
     key = graph.recipe, scene.given.tobytes(), *options.values()
     return scene.remember(
         "Solving along μ", key, lambda _: rls_path(graph.points, graph.affinity, scene.given, **options)

@@ -146,7 +146,11 @@ class Scene:
             positive = (
                 defaults.default_positive(self.kernel) if self["signs"] == AUTO else bool(recipe.positive)
             )
-            options = {"sigma": recipe.sigma, "sigma_factor": recipe.sigma_factor, "positive": positive}
+            options: dict[str, Any] = {
+                "sigma": recipe.sigma,
+                "sigma_factor": recipe.sigma_factor,
+                "positive": positive,
+            }
             return self.remember(
                 "Choosing λ",
                 recipe,
@@ -164,7 +168,7 @@ class Scene:
         recipe = Recipe(
             kind,
             kernel=self.kernel,
-            positive={AUTO: AUTO, "any": False, "positive": True}[self["signs"]],
+            positive=AUTO if self["signs"] == AUTO else self["signs"] == "positive",
             **{name: self[name] for name in ("lam", "l2", "weights", "k", "epsilon", "weighted", "scale")},
             **({} if kind == "l1" and self.kernel == "linear" else width),
         ).trimmed()

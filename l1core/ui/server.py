@@ -39,7 +39,7 @@ def routes(pages: Iterable[str]) -> list[Route]:
 
 def stay_offline() -> None:
     """Streamlit would ask an outside service for this machine's address, and has no setting against it."""
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
 def serve(host: str = "127.0.0.1", port: int = 8501) -> None:

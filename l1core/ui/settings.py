@@ -1,7 +1,4 @@
-"""Every setting of the app: its name in links and lessons, its default, its range and its help.
-
-Names and values are the link format. Changing one needs a new `VERSION`, and a migration in `read_link`.
-"""
+"""Every setting of the app: its name in links and lessons, its default, its range and its help."""
 
 import math
 from collections.abc import Mapping
@@ -11,7 +8,6 @@ from typing import Any
 from l1core.data.catalogue import SHAPES, TABLES
 from l1core.graphs.recipe import TITLES
 
-VERSION = "1"
 AUTO = "auto"
 OWN_DATA = {"upload": "Your file", "drawn": "Your drawing"}
 Settings = dict[str, Any]
@@ -75,65 +71,228 @@ _SWEPT = {
 }
 _ANY = (1e-300, 1e300)
 
-# fmt: off
 SETTINGS = {
     # The data
-    "data": Setting("Data", "The points that every page works on; upload your own on the Data page.", "moons", _DATA),
+    "data": Setting(
+        "Data", "The points that every page works on; upload your own on the Data page.", "moons", _DATA
+    ),
     "size": Setting("Points", "How many points to generate.", AUTO, span=(10, 20_000)),
-    "noise": Setting("Noise", "For a shape, a multiple of its usual noise; for a table, a share of each column's spread.", AUTO, span=(0.0, 4.0)),
-    "outliers": Setting("Outliers", "The share of points replaced by uniform ones without a class.", 0.0, span=(0.0, 0.5)),
+    "noise": Setting(
+        "Noise",
+        "For a shape, a multiple of its usual noise; for a table, a share of each column's spread.",
+        AUTO,
+        span=(0.0, 4.0),
+    ),
+    "outliers": Setting(
+        "Outliers", "The share of points replaced by uniform ones without a class.", 0.0, span=(0.0, 0.5)
+    ),
     "seed": Setting("Seed", "The same seed always gives the same points.", 0, span=(0, 9999)),
-    "limit": Setting("Most points", "A larger file is sampled down to this many rows, by the seed.", 10_000, span=(100, 20_000)),
-    "scale": Setting("Column scaling", "Auto takes z-scores when the columns seem to be in different units.", AUTO, {AUTO: "Auto", "none": "None", "zscore": "Z-scores", "range": "0 to 1"}),
-    "projection": Setting("Projection", "How wide data is drawn; graphs always use all columns.", "pca", {"pca": "PCA", "tsne": "t-SNE"}),
+    "limit": Setting(
+        "Most points",
+        "A larger file is sampled down to this many rows, by the seed.",
+        10_000,
+        span=(100, 20_000),
+    ),
+    "scale": Setting(
+        "Column scaling",
+        "Auto takes z-scores when the columns seem to be in different units.",
+        AUTO,
+        {AUTO: "Auto", "none": "None", "zscore": "Z-scores", "range": "0 to 1"},
+    ),
+    "projection": Setting(
+        "Projection",
+        "How wide data is drawn; graphs always use all columns.",
+        "pca",
+        {"pca": "PCA", "tsne": "t-SNE"},
+    ),
     "turn": Setting("Turn", "The angle, in degrees, from which 3-D data is seen.", 35, span=(0, 180)),
     # The graphs
-    "lam": Setting("λ · L1 sparsity", "The lasso's penalty: a larger λ leaves each point fewer edges.", AUTO, span=(1e-4, 1.0)),
-    "width": Setting("Gaussian width", "Per point, σ follows each point's distance to its tenth neighbour.", "local", {"local": "Per point", "global": "One for all"}),
-    "sigma_factor": Setting("σ · width per point", "The Gaussian's width, as a multiple of each point's distance to its tenth neighbour.", 1.0, span=(0.05, 4.0)),
-    "sigma": Setting("σ · width", "The Gaussian's width, in the units of the scaled columns.", AUTO, span=_ANY),
-    "k": Setting("k · neighbours", "How many nearest points each point picks in a kNN graph.", 10, span=(1, 100)),
+    "lam": Setting(
+        "λ · L1 sparsity",
+        "The lasso's penalty: a larger λ leaves each point fewer edges.",
+        AUTO,
+        span=(1e-4, 1.0),
+    ),
+    "width": Setting(
+        "Gaussian width",
+        "Per point, σ follows each point's distance to its tenth neighbour.",
+        "local",
+        {"local": "Per point", "global": "One for all"},
+    ),
+    "sigma_factor": Setting(
+        "σ · width per point",
+        "The Gaussian's width, as a multiple of each point's distance to its tenth neighbour.",
+        1.0,
+        span=(0.05, 4.0),
+    ),
+    "sigma": Setting(
+        "σ · width", "The Gaussian's width, in the units of the scaled columns.", AUTO, span=_ANY
+    ),
+    "k": Setting(
+        "k · neighbours", "How many nearest points each point picks in a kNN graph.", 10, span=(1, 100)
+    ),
     "epsilon": Setting("ε · radius", "The ε graph joins points that are closer than this.", AUTO, span=_ANY),
-    "kernel": Setting("L1 kernel", "Linear suits images and other wide data; Gaussian suits few columns.", AUTO, {AUTO: "Auto", "linear": "Linear", "gaussian": "Gaussian"}),
-    "signs": Setting("L1 signs", "Whether a neighbour may get a negative weight.", AUTO, {AUTO: "Auto", "any": "Any sign", "positive": "Non-negative"}),
-    "l2": Setting("L1 ridge", "A squared penalty that spreads weight over more neighbours.", AUTO, span=(0.0, 2.0)),
-    "weights": Setting("L1 edge weights", "How a coefficient w becomes the weight of an edge.", AUTO, {AUTO: "Auto", "squared": "w²", "abs": "|w|"}),
+    "kernel": Setting(
+        "L1 kernel",
+        "Linear suits images and other wide data; Gaussian suits few columns.",
+        AUTO,
+        {AUTO: "Auto", "linear": "Linear", "gaussian": "Gaussian"},
+    ),
+    "signs": Setting(
+        "L1 signs",
+        "Whether a neighbour may get a negative weight.",
+        AUTO,
+        {AUTO: "Auto", "any": "Any sign", "positive": "Non-negative"},
+    ),
+    "l2": Setting(
+        "L1 ridge", "A squared penalty that spreads weight over more neighbours.", AUTO, span=(0.0, 2.0)
+    ),
+    "weights": Setting(
+        "L1 edge weights",
+        "How a coefficient w becomes the weight of an edge.",
+        AUTO,
+        {AUTO: "Auto", "squared": "w²", "abs": "|w|"},
+    ),
     "weighted": Setting("Gaussian edge weights", "Off, every edge of a kNN, ε or full graph weighs 1.", True),
     # Compare graphs, and the chosen point
     "left": Setting("Left panel", "The graph in this panel.", "l1", PANELS),
     "middle": Setting("Middle panel", "The graph in this panel.", "knn", PANELS),
     "right": Setting("Right panel", "The graph in this panel.", "epsilon", PANELS),
-    "match": Setting("Match edge counts", "Set k and ε so that those graphs have about as many edges as the L1 graph.", False),
+    "match": Setting(
+        "Match edge counts",
+        "Set k and ε so that those graphs have about as many edges as the L1 graph.",
+        False,
+    ),
     "cross": Setting("Mark cross-class edges", "Draw the edges between two classes in red.", True),
     "only": Setting("Only edges unique to each", "Hide every edge that another panel has too.", False),
-    "point": Setting("Point", "The chosen point's position in the data, counted from 1.", AUTO, span=(1, 20_000)),
+    "point": Setting(
+        "Point", "The chosen point's position in the data, counted from 1.", AUTO, span=(1, 20_000)
+    ),
     # Inside the lasso
-    "view": Setting("View", "Four ways of looking at one point's lasso.", "rebuild", {"rebuild": "Rebuilt point", "path": "LARS path", "pruning": "Pruning", "race": "Solver race"}),
-    "along": Setting("Plot against", "The penalty λ falls along the path while the budget t, the weights' L1 norm, rises.", "lam", {"lam": "λ", "budget": "t"}),
-    "rank": Setting("m · singular directions", "More directions make the SVD bound tighter, and dearer.", 20, span=(1, 200)),
+    "view": Setting(
+        "View",
+        "Four ways of looking at one point's lasso.",
+        "rebuild",
+        {"rebuild": "Rebuilt point", "path": "LARS path", "pruning": "Pruning", "race": "Solver race"},
+    ),
+    "along": Setting(
+        "Plot against",
+        "The penalty λ falls along the path while the budget t, the weights' L1 norm, rises.",
+        "lam",
+        {"lam": "λ", "budget": "t"},
+    ),
+    "rank": Setting(
+        "m · singular directions",
+        "More directions make the SVD bound tighter, and dearer.",
+        20,
+        span=(1, 200),
+    ),
     "thumbnails": Setting("Thumbnails", "Show image data as pictures.", True),
     # The learners
-    "graph": Setting("Graph", "The graph to learn on; Auto chooses one, with its own settings, and says why.", "l1", {AUTO: "Auto"} | _LEARNING),
-    "versus": Setting("Beside", "A second graph to watch on the same timeline.", "none", {"none": "Nothing"} | _LEARNING),
-    "clusters": Setting("Clusters", "How many clusters to find; at first, the number of classes or the eigengap's choice.", AUTO, span=(2, 50)),
-    "laplacian": Setting("Laplacian", "The two normalised Laplacians relax the normalised cut; the plain one, the ratio cut.", "symmetric", {"symmetric": "Symmetric", "random_walk": "Random walk", "unnormalised": "Plain D − A"}),
-    "assign": Setting("Two clusters by", "With two clusters, the sign of the second eigenvector can replace k-means.", "kmeans", {"kmeans": "k-means", "sign": "Split at zero"}),
-    "per_class": Setting("Labels a class", "How many points of each class are labelled; the rest are hidden from the learner.", AUTO, span=(0, 50)),
+    "graph": Setting(
+        "Graph",
+        "The graph to learn on; Auto chooses one, with its own settings, and says why.",
+        "l1",
+        {AUTO: "Auto"} | _LEARNING,
+    ),
+    "versus": Setting(
+        "Beside", "A second graph to watch on the same timeline.", "none", {"none": "Nothing"} | _LEARNING
+    ),
+    "clusters": Setting(
+        "Clusters",
+        "How many clusters to find; at first, the number of classes or the eigengap's choice.",
+        AUTO,
+        span=(2, 50),
+    ),
+    "laplacian": Setting(
+        "Laplacian",
+        "The two normalised Laplacians relax the normalised cut; the plain one, the ratio cut.",
+        "symmetric",
+        {"symmetric": "Symmetric", "random_walk": "Random walk", "unnormalised": "Plain D − A"},
+    ),
+    "assign": Setting(
+        "Two clusters by",
+        "With two clusters, the sign of the second eigenvector can replace k-means.",
+        "kmeans",
+        {"kmeans": "k-means", "sign": "Split at zero"},
+    ),
+    "per_class": Setting(
+        "Labels a class",
+        "How many points of each class are labelled; the rest are hidden from the learner.",
+        AUTO,
+        span=(0, 50),
+    ),
     "draw": Setting("Label seed", "Which points get the labels.", 0, span=(0, 9999)),
     "clicks": Setting("Clicked labels", "Labels given or removed by clicking, as (row, class) pairs.", ()),
-    "method": Setting("Method", "The update that is repeated. The first levels the classes' values if they come out flat.", AUTO, {AUTO: "y ← Py", "harmonic": "y ← Py, plain", "transposed": "y ← Pᵀy", "poisson": "Poisson"}),
-    "start": Setting("Start from", "The unlabelled points' first values; the limit does not depend on them.", "zeros", {"zeros": "Zeros", "random": "Random classes", "first": "The first class"}),
-    "regions": Setting("Shade decision regions", "Colour the plane by the class that a new point there would get.", True),
-    "boundary": Setting("Boundary", "A hyperplane, or the curved boundary of a Gaussian kernel.", "linear", {"linear": "Straight", "gaussian": "Curved (kernel)"}),
-    "focus": Setting("Boundary of class", "With many classes in many dimensions, one class's boundary is shown at a time.", 0, span=(0, 9999)),
-    "mu": Setting("μ · smoothness", "The weight of the graph term at the end of the timeline.", AUTO, span=_ANY),
-    "ridge": Setting("γ · ridge weight", "The penalty on the size of the hyperplane's weights; not the lasso's λ.", 0.001, span=(1e-6, 10.0)),
-    "smoother": Setting("Laplacian", "The Laplacian in the graph term.", "unnormalised", {"unnormalised": "Plain D − A", "symmetric": "Symmetric", "random_walk": "Random walk"}),
+    "method": Setting(
+        "Method",
+        "The update that is repeated. The first levels the classes' values if they come out flat.",
+        AUTO,
+        {AUTO: "y ← Py", "harmonic": "y ← Py, plain", "transposed": "y ← Pᵀy", "poisson": "Poisson"},
+    ),
+    "start": Setting(
+        "Start from",
+        "The unlabelled points' first values; the limit does not depend on them.",
+        "zeros",
+        {"zeros": "Zeros", "random": "Random classes", "first": "The first class"},
+    ),
+    "regions": Setting(
+        "Shade decision regions", "Colour the plane by the class that a new point there would get.", True
+    ),
+    "boundary": Setting(
+        "Boundary",
+        "A hyperplane, or the curved boundary of a Gaussian kernel.",
+        "linear",
+        {"linear": "Straight", "gaussian": "Curved (kernel)"},
+    ),
+    "focus": Setting(
+        "Boundary of class",
+        "With many classes in many dimensions, one class's boundary is shown at a time.",
+        0,
+        span=(0, 9999),
+    ),
+    "mu": Setting(
+        "μ · smoothness", "The weight of the graph term at the end of the timeline.", AUTO, span=_ANY
+    ),
+    "ridge": Setting(
+        "γ · ridge weight",
+        "The penalty on the size of the hyperplane's weights; not the lasso's λ.",
+        0.001,
+        span=(1e-6, 10.0),
+    ),
+    "smoother": Setting(
+        "Laplacian",
+        "The Laplacian in the graph term.",
+        "unnormalised",
+        {"unnormalised": "Plain D − A", "symmetric": "Symmetric", "random_walk": "Random walk"},
+    ),
     # Explore parameters
-    "learner": Setting("Learner", "What each graph is used for, and judged by.", "propagation", {"propagation": "Label propagation", "clustering": "Spectral clustering", "rls": "Laplacian RLS"}),
-    "sweep": Setting("Sweep", "The parameter along the horizontal axis.", "own", {"own": "Each graph's own (λ, k, ε)"} | _SWEPT),
-    "against": Setting("And", "A second parameter, which makes a heat map.", "none", {"none": "Nothing"} | _SWEPT),
-    "score": Setting("Score", "Auto takes the best kind of score that the labels allow.", AUTO, {AUTO: "Auto", "accuracy": "Accuracy (true labels)", "cv": "Cross-validated", "label_free": "Label-free"}),
+    "learner": Setting(
+        "Learner",
+        "What each graph is used for, and judged by.",
+        "propagation",
+        {"propagation": "Label propagation", "clustering": "Spectral clustering", "rls": "Laplacian RLS"},
+    ),
+    "sweep": Setting(
+        "Sweep",
+        "The parameter along the horizontal axis.",
+        "own",
+        {"own": "Each graph's own (λ, k, ε)"} | _SWEPT,
+    ),
+    "against": Setting(
+        "And", "A second parameter, which makes a heat map.", "none", {"none": "Nothing"} | _SWEPT
+    ),
+    "score": Setting(
+        "Score",
+        "Auto takes the best kind of score that the labels allow.",
+        AUTO,
+        {
+            AUTO: "Auto",
+            "accuracy": "Accuracy (true labels)",
+            "cv": "Cross-validated",
+            "label_free": "Label-free",
+        },
+    ),
     "values": Setting("Values", "How many values of each parameter to try.", 7, span=(3, 15)),
     "seeds": Setting("Seeds", "How many times to repeat each setting, for the spread.", 3, span=(1, 10)),
     # Presenting
@@ -141,7 +300,6 @@ SETTINGS = {
     "present": Setting("Present", "Hide the controls that the lesson does not need.", False),
     "step": Setting("Step", "The player's step, from 1; 0 is the last.", 0, span=(0, 10_000)),
 }
-# fmt: on
 DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items()}
 
 _ROWS = ("point", "clicks")
@@ -156,21 +314,3 @@ RESETS = {
     "kernel": ("lam",),
     "boundary": ("mu",),
 }
-
-
-def write_link(settings: Settings, *, everything: bool) -> dict[str, str]:
-    """The query of a link: the settings that differ from their defaults, or ``everything``."""
-    query = {name: write(value) for name, value in settings.items() if everything or value != DEFAULTS[name]}
-    return {"v": VERSION} | query if query else {}
-
-
-def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
-    """The settings in a link's query, over the defaults, and the entries that could not be restored."""
-    settings, lost = dict(DEFAULTS), []
-    for name, text in query.items():
-        try:
-            if (name, text) != ("v", VERSION):
-                settings[name] = SETTINGS[name].parse(text)
-        except (KeyError, ValueError):
-            lost.append(f"{name}={text}"[:60])
-    return settings, lost

@@ -7,8 +7,9 @@ from l1core.data.catalogue import SHAPES
 from l1core.ui import controls, state
 from l1core.ui.controls import ladder, shown
 from l1core.ui.lessons import lesson_of
+from l1core.ui.links import write_link
 from l1core.ui.scene import Scene
-from l1core.ui.settings import AUTO, OWN_DATA, SETTINGS, write_link
+from l1core.ui.settings import AUTO, OWN_DATA, SETTINGS
 from l1core.ui.stage import static
 
 DATA_SLIDERS = ("size", "noise", "outliers", "turn")

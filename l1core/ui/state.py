@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 
 from l1core.data.dataset import Dataset
-from l1core.ui.settings import DEFAULTS, OWN_DATA, RESETS, VERSION, Settings, read_link, write_link
+from l1core.ui.links import VERSION, read_link, write_link
+from l1core.ui.settings import DEFAULTS, OWN_DATA, RESETS, Settings
 
 
 def current() -> Settings:

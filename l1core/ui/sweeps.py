@@ -43,7 +43,7 @@ def _values(scene: Scene, name: str) -> Sequence[float]:
 def arguments(scene: Scene) -> tuple[dict[str, Sequence[float]], dict[str, Any]]:
     """The grid and the other arguments of `l1core.sweep`, for the graphs of the comparison page."""
     kinds = list(dict.fromkeys(scene[side] for side in ("left", "middle", "right")))
-    names = []
+    names: list[str] = []
     for swept in (scene["sweep"], scene["against"]):
         width = "sigma_factor" if scene["width"] == "local" else "sigma"
         names += {"own": [_OWN[kind] for kind in kinds if kind in _OWN], "sigma": [width], "none": []}.get(

@@ -17,6 +17,12 @@ from l1core.ui.work import busy
 LISTED = 40
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "mac_roman")
+_QUESTIONS: dict[str, tuple[str, str, dict[Any, str]]] = {
+    "separator": ("Separator", "The character between cells.", _SEPARATORS),
+    "decimal": ("Decimal mark", "As in 1.5 or 1,5.", {".": "Point", ",": "Comma"}),
+    "header": ("Header", "Whether the first row names the columns.", {True: "Yes", False: "No"}),
+    "encoding": ("Encoding", "Change it if accents look wrong.", {name: name for name in _ENCODINGS}),
+}
 
 
 def _keep() -> None:
@@ -34,16 +40,19 @@ def _ask(widget: Any, label: str, help: str, tag: Any, *arguments: Any, **option
 
 def _reading(file: dict[str, Any]) -> dict[str, Any]:
     """The visitor's corrections to how the file is read."""
-    tag, auto, table = file["tag"], {"index": None, "placeholder": "Detect"}, file.get("table")
+    tag, answers = file["tag"], {}
+    parts = {part: part for part in file["table"].parts} if "table" in file else {}
+    questions = _QUESTIONS | (
+        {"part": ("Sheet or array", "Which part of the file to read.", parts)} if parts else {}
+    )
     with st.expander("How the file is read"), st.grid(2, min_column_width=120):
-        answers = {
-            "separator": _ask(st.selectbox, "Separator", "The character between cells.", tag, _SEPARATORS, format_func=_SEPARATORS.get, **auto),
-            "decimal": _ask(st.selectbox, "Decimal mark", "As in 1.5 or 1,5.", tag, [".", ","], format_func={".": "Point", ",": "Comma"}.get, **auto),
-            "header": _ask(st.selectbox, "Header", "Whether the first row names the columns.", tag, [True, False], format_func={True: "Yes", False: "No"}.get, **auto),
-            "skip": _ask(st.number_input, "Lines to skip", "The lines above the table.", tag, 0, value=None, placeholder="Detect"),
-            "encoding": _ask(st.selectbox, "Encoding", "Change it if accents look wrong.", tag, _ENCODINGS, accept_new_options=True, **auto),
-            "part": _ask(st.selectbox, "Sheet or array", "Which part of the file to read.", tag, table.parts if table else [], accept_new_options=True, **auto),
-        }  # fmt: skip
+        for name, (label, help, options) in questions.items():
+            detect = {"index": None, "placeholder": "Detect", "format_func": options.get}
+            answers[name] = _ask(st.selectbox, label, help, tag, list(options), **detect)
+        help = "The lines above the table."
+        answers["skip"] = _ask(
+            st.number_input, "Lines to skip", help, tag, 0, value=None, placeholder="Detect"
+        )
     return {name: value for name, value in answers.items() if value is not None}
 
 

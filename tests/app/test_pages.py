@@ -6,12 +6,14 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from l1core.data.catalogue import SHAPES, TABLES
 from l1core.ui.lessons import PAGES, lesson_files, read_lesson
-from l1core.ui.settings import DEFAULTS, SETTINGS, read_link, write_link
+from l1core.ui.links import read_link, write_link
+from l1core.ui.settings import DEFAULTS, SETTINGS
 from l1core.ui.text import literal
 
 TABLE = "name;a;b;kind\n" + "".join(
@@ -150,9 +152,8 @@ def test_an_upload_survives_pages_and_failures_and_stays_private():
 
 
 def test_a_file_without_labels_can_be_clustered_and_swept():
-    app = upload(
-        visit(values=3), "plain.csv", "".join(f"{i % 3 * 9 + i / 70},{i * 7 % 5 / 9}\n" for i in range(60))
-    )
+    X = np.random.default_rng(0).normal(size=(150, 2)) + 12 * (np.arange(150) % 3)[:, None]
+    app = upload(visit(values=3), "plain.csv", "".join(f"{a},{b}\n" for a, b in X))
     assert steps(switch(app, "clustering"))[-1]["plots"][0]["subtitle"] == "3 clusters"
     assert "label-free" in switch(app, "explore").success[0].value
     assert steps(switch(app, "rls"))[0]["plots"][0]["title"] == "No point has a label yet"

@@ -129,6 +129,15 @@ def test_matching_recovers_a_graph_from_its_edge_count(X, kind):
     assert match_edges(Recipe(kind, scale="none"), X, edges).build(X).affinity.nnz // 2 == edges
 
 
+@pytest.mark.parametrize("kind", ["knn", "epsilon", "full"])
+def test_a_new_point_is_linked_by_the_graphs_own_rule(X, kind):
+    D = cdist(X[:3], X[3:])
+    radius = np.median(D) * (1 + 1e-6)
+    kept = {"knn": np.sort(D)[:, [4]] >= D, "epsilon": radius > D, "full": True}[kind]
+    links = Recipe(kind, k=5, epsilon=radius, sigma=3.0, scale="none").build(X[3:]).link(X[:3])
+    np.testing.assert_allclose(links.toarray(), np.exp(-(D**2) / 18) * kept, atol=1e-12)
+
+
 def test_a_graph_over_the_limit_is_refused():
     X = np.random.default_rng(0).random((50_000, 2))
     for build in (lambda: full_graph(X), lambda: epsilon_graph(X, 1.0), lambda: knn_graph(X, 5000)):

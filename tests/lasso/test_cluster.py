@@ -8,6 +8,11 @@ from l1core import lasso_graph
 from l1core.data.catalogue import load
 
 
+def same(graph, other):
+    # Freshly compiled code and code from the cache can round differently, so processes may differ in late digits.
+    return graph.coefficients.nnz and abs(graph.coefficients - other.coefficients).max() < 1e-7
+
+
 @pytest.fixture(scope="module")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
@@ -18,7 +23,7 @@ def client():
 @pytest.mark.parametrize("name", ["digits", "iris"])
 def test_the_graph_equals_the_local_one(client, name):
     X = load(name).X
-    assert (lasso_graph(X, client=client).coefficients != lasso_graph(X).coefficients).nnz == 0
+    assert same(lasso_graph(X, client=client), lasso_graph(X))
 
 
 def test_a_worker_killed_midway_changes_nothing(client):
@@ -31,4 +36,4 @@ def test_a_worker_killed_midway_changes_nothing(client):
 
     graph = lasso_graph(X, 0.02, kernel="linear", client=client, progress=kill_one)
     assert killed
-    assert (graph.coefficients != lasso_graph(X, 0.02, kernel="linear").coefficients).nnz == 0
+    assert same(graph, lasso_graph(X, 0.02, kernel="linear"))

@@ -82,7 +82,7 @@ def _close(
         ws, short = pick(sets, b), pick_list(lists, b)
         trim(short, form.positive)
         if bounded:
-            dots(short.score, ws.residual, form.points, short.index[: short.size[0]])
+            dots(short.score, ws.residual, form.points, short.candidate[: short.size[0]])
             short.size[1] = wanted(form, ws)
             trim(short, form.positive)
         live[count] = b
@@ -122,6 +122,8 @@ class BlockScreen:
                 margins = self._screen(sets.residual[live], lists, live, form.positive)
                 live = live[: _close(form, unused, sets, lists, before, margins, batch, first, live, bounded)]
                 fresh = False
+            if (batch.length[first : first + size, -1] < 0).mean() > 0.5:
+                break
         return sets.state
 
     def _screen(

@@ -112,6 +112,8 @@ def _solve(
             offer(short, scores[: len(near)], 0, form.positive)
             trim(short, form.positive)
             for j in range(short.size[0]):
-                short.index[j] = near[short.index[j]]
+                short.candidate[j] = near[short.candidate[j]]
             if not advance(form, stored, ws, short, before, 2 * FLOAT32 * abs(short.bar[0]), batch, i):
                 break
+        if batch.length[i, -1] < 0:
+            return

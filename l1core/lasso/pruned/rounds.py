@@ -24,16 +24,16 @@ MAX_ROUNDS, MAX_POLISHES = 2000, 5
 class Batch(NamedTuple):
     """Nodes to solve, each at a falling series of lambdas, and room for the answers.
 
-    Answer (i, step) is ``index`` and ``weight`` from ``start[i, step]``, for ``count[i, step]`` entries.
-    A count stays -1 if the node outgrew its working set.
+    Answer (i, step) is ``candidate`` and ``weight`` from ``start[i, step]``, for ``length[i, step]`` entries.
+    A length stays -1 if the node outgrew its working set.
     """
 
     nodes: np.ndarray
     lams: np.ndarray
     start: np.ndarray
-    count: np.ndarray
+    length: np.ndarray
     violation: np.ndarray
-    index: np.ndarray
+    candidate: np.ndarray
     weight: np.ndarray
     used: np.ndarray
     stop: np.ndarray
@@ -77,7 +77,7 @@ def open_list(ws: WorkSet, short: Shortlist, length: int, bar: float) -> bool:
     """Empty the list for a new screen; False if there is no room for one so long."""
     ws.state[0].screens += 1
     short.size[0], short.size[1], short.bar[0] = 0, length, bar
-    return 2 * length + 2 <= len(short.index)
+    return 2 * length + 2 <= len(short.candidate)
 
 
 @hot
@@ -100,11 +100,11 @@ def _polish(form: Form, stored: np.ndarray, ws: WorkSet, short: Shortlist, lam: 
         if ws.free[i]:
             most = pull(form, ws.score[i]) + state.error
             if most > lam - state.error:
-                short.index[kept], short.score[kept] = ws.member[i], ws.score[i]
+                short.candidate[kept], short.score[kept] = ws.member[i], ws.score[i]
                 kept += 1
             else:
                 state.outside = max(state.outside, most)
-    replace_idle(form, stored, ws, short.index[:kept], short.score)
+    replace_idle(form, stored, ws, short.candidate[:kept], short.score)
     _rescore(form, ws)
     state.polishes += 1
 
@@ -140,9 +140,9 @@ def _record(form: Form, ws: WorkSet, batch: Batch, i: int) -> None:
     lam, start = batch.lams[i, state.step], batch.used[0]
     breach = max(imbalance(ws, lam), strongest(form, ws)[1] - lam) + state.error
     batch.violation[i, state.step] = max(breach, state.outside - lam) / lam
-    copy(batch.index[start:], ws.support[: state.active])
+    copy(batch.candidate[start:], ws.support[: state.active])
     copy(batch.weight[start:], ws.weight[: state.active])
-    batch.start[i, state.step], batch.count[i, state.step] = start, state.active
+    batch.start[i, state.step], batch.length[i, state.step] = start, state.active
     batch.used[0] += state.active
     state.step += 1
     state.rounds = state.polishes = 0
@@ -156,14 +156,14 @@ def _take_list(form: Form, stored: np.ndarray, ws: WorkSet, short: Shortlist, ba
     for a in range(state.active):
         batch.taken[ws.support[a]] = True
     for j in range(short.size[0]):
-        u = short.index[j]
-        short.index[kept], short.score[kept] = u, short.score[j]
+        u = short.candidate[j]
+        short.candidate[kept], short.score[kept] = u, short.score[j]
         kept += is_candidate(form, state.node, u) & (not batch.taken[u])
     for a in range(state.active):
         batch.taken[ws.support[a]] = False
     if state.active + kept > len(ws.member):
         return False
-    replace_idle(form, stored, ws, short.index[:kept], short.score)
+    replace_idle(form, stored, ws, short.candidate[:kept], short.score)
     return True
 
 

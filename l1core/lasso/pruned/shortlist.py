@@ -12,7 +12,7 @@ STRIPES = 256
 class Shortlist(NamedTuple):
     """The candidates kept so far. Every one that was offered and not kept has a pull of at most ``bar[0]``."""
 
-    index: np.ndarray
+    candidate: np.ndarray
     score: np.ndarray
     size: np.ndarray  # (kept, wanted)
     bar: np.ndarray
@@ -32,7 +32,7 @@ def allocate_lists(count: int, capacity: int) -> Shortlist:
 
 @hot
 def pick_list(lists: Shortlist, i: int) -> Shortlist:
-    return Shortlist(lists.index[i], lists.score[i], lists.size[i], lists.bar[i], lists.tops[0])
+    return Shortlist(lists.candidate[i], lists.score[i], lists.size[i], lists.bar[i], lists.tops[0])
 
 
 @hot
@@ -70,7 +70,7 @@ def trim(short: Shortlist, positive: bool) -> None:
     bar = _raise_bar(short.score[: short.size[0]], flip, short.bar[0], short.size[1])
     for i in range(short.size[0]):
         score = short.score[i]
-        short.index[kept], short.score[kept] = short.index[i], score
+        short.candidate[kept], short.score[kept] = short.candidate[i], score
         kept += max(score, flip * score) > bar
     short.size[0], short.bar[0] = kept, bar
 
@@ -94,7 +94,7 @@ def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> N
         if tops[j] > bar:
             for i in range(j, len(scores), STRIPES):
                 score = scores[np.uint32(i)]
-                short.index[np.uint32(kept)], short.score[np.uint32(kept)] = first + i, score
+                short.candidate[np.uint32(kept)], short.score[np.uint32(kept)] = first + i, score
                 kept += max(score, flip * score) > bar
                 if kept == room:
                     short.size[0] = kept

@@ -19,16 +19,16 @@ Screen = StoredScreen | BlockScreen | NearbyScreen
 # Bytes that an N x N float32 matrix may take: enough for 11,585 points.
 MEMORY = 512 << 20
 CHUNK = 128
-MAX_SUPPORT = 2048
+MAX_DENSE_SUPPORT = 1000
 
 
 class Chunk(NamedTuple):
-    """The answers for some nodes: entry (i, step) of ``start`` and ``count`` locates one in the flat arrays."""
+    """The answers for some nodes: entry (i, step) of ``start`` and ``length`` locates one in the flat arrays."""
 
     start: np.ndarray
-    count: np.ndarray
+    length: np.ndarray
     violation: np.ndarray
-    index: np.ndarray
+    candidate: np.ndarray
     weight: np.ndarray
     screens: int
     admissions: int
@@ -62,19 +62,19 @@ def screen_for(problem: Problem, name: str, crew: Crew) -> Screen:
 
 
 def solve_chunk(form: Form, screen: Screen, nodes: np.ndarray, lams: np.ndarray, stop: np.ndarray) -> Chunk:
-    """Solve some nodes; those that outgrow their working set start again with a larger one."""
+    """Solve some nodes; when one outgrows its working set, the rest are given a larger one."""
     n, room = len(form.ridge), screen.capacity
     start, count, violation = np.zeros(lams.shape, int), np.full(lams.shape, -1), np.zeros(lams.shape)
     index, weight, screens, admissions = np.empty(0, np.int32), np.empty(0), 0, 0
-    # Without a ridge the support of a linear problem cannot pass the rank, but for one exchange.
-    most = n if form.gamma[0] or form.ridge[0] else min(n, form.points.shape[1] + 8)
+    # The rank bounds the support of a linear problem without a ridge. Nothing bounds that of the others.
+    limit = MAX_DENSE_SUPPORT if form.gamma[0] or form.ridge[0] else n
     while not stop[0] and len(todo := np.flatnonzero(count[:, -1] < 0)):
-        if room > 2 * MAX_SUPPORT and most > MAX_SUPPORT:
+        if room >= 4 * limit and limit < n:
             raise ValueError(
-                f"A point needs more than {MAX_SUPPORT:,} neighbours at these settings, which is no longer a "
+                f"A point needs more than {limit:,} neighbours at these settings, which is no longer a "
                 "sparse graph; raise lam, or lower sigma or l2."
             )
-        active, shape = min(room, most if room < 16 * most else n), lams[todo].shape
+        active, shape = min(room, limit, n), lams[todo].shape
         size = active * shape[0] * shape[1]
         results = (
             np.zeros(shape, int),
@@ -85,8 +85,8 @@ def solve_chunk(form: Form, screen: Screen, nodes: np.ndarray, lams: np.ndarray,
         )
         batch = Batch(nodes[todo], lams[todo], *results, np.zeros(1, int), stop, np.zeros(n, np.bool_))
         states = screen.solve(form, batch, active, min(3 * room + 32, 2 * n))
-        start[todo], count[todo], violation[todo] = batch.start + len(index), batch.count, batch.violation
-        index = np.concatenate([index, batch.index[: batch.used[0]]])
+        start[todo], count[todo], violation[todo] = batch.start + len(index), batch.length, batch.violation
+        index = np.concatenate([index, batch.candidate[: batch.used[0]]])
         weight = np.concatenate([weight, batch.weight[: batch.used[0]]])
         screens, admissions = screens + states["screens"].sum(), admissions + states["admissions"].sum()
         room *= 4
@@ -99,7 +99,7 @@ def chunks_of(count: int) -> list[slice]:
 
 def assemble(chunks: list[Chunk], candidates: int) -> list[Codes]:
     """Join the chunks into one answer for each lambda. Work is counted for the whole series."""
-    offsets = np.cumsum([0] + [len(chunk.index) for chunk in chunks])
+    offsets = np.cumsum([0] + [len(chunk.candidate) for chunk in chunks])
     start = np.concatenate([chunk.start + offset for chunk, offset in zip(chunks, offsets, strict=False)])
     count, violation, index, weight = (np.concatenate([chunk[k] for chunk in chunks]) for k in range(1, 5))
     work = {"screens": sum(c.screens for c in chunks), "admissions": sum(c.admissions for c in chunks)}

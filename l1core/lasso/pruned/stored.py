@@ -72,6 +72,8 @@ def _solve(
             trim(short, form.positive)
             if not advance(form, matrix, ws, short, before, margin, batch, i):
                 break
+        if batch.length[i, -1] < 0:
+            return
 
 
 @hot

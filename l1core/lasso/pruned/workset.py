@@ -54,18 +54,13 @@ class WorkSet(NamedTuple):
 def allocate(count: int, active: int, members: int, columns: int) -> WorkSet:
     """Room for ``count`` working sets: a `WorkSet` whose arrays all have one more axis, for `pick`."""
     members = (members + 15) // 16 * 16 + 8  # loops run to a multiple of 8; odd cache lines avoid conflicts
-    return WorkSet(
-        np.zeros((count, 1), STATE),
-        np.empty((count, members), np.int32),
-        *np.zeros((3, count, members)),
-        np.empty((count, active), np.int32),
-        np.empty((count, active), np.int32),
-        np.tile(np.arange(active, dtype=np.int32), (count, 1)),
-        *np.empty((4, count, active)),
-        np.zeros((count, active, members)),
-        np.empty((count, active, active + 8)),
-        np.empty((count, columns)),
-    )
+    score, free, shift = np.zeros((3, count, members))
+    weight, sign, direction, spare = np.empty((4, count, active))
+    support, place, slot = np.tile(np.arange(active, dtype=np.int32), (3, count, 1))
+    by_member = np.empty((count, members), np.int32), score, free, shift
+    by_active = support, place, slot, weight, sign, direction, spare
+    matrices = np.zeros((count, active, members)), np.empty((count, active, active + 8))
+    return WorkSet(np.zeros((count, 1), STATE), *by_member, *by_active, *matrices, np.empty((count, columns)))
 
 
 @hot

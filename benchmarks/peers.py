@@ -1,0 +1,112 @@
+"""Other lasso solvers, each timed on a sample of nodes and scaled to the whole graph.
+
+Each takes unit rows Z, so that the objective is |z_p - wZ|^2 / 2 + lam |w|_1, and returns the seconds, the
+nodes that it solved, their weights, and the nodes that it could not use as candidates.
+"""
+
+import os
+import time
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+import celer
+import numpy as np
+import spams
+from sklearn.linear_model import LassoLars
+from suite import best_time
+
+THREADS = len(os.sched_getaffinity(0))
+LOOP_SECONDS = 0.7
+
+
+class Timed(NamedTuple):
+    seconds: float
+    nodes: np.ndarray
+    weights: np.ndarray
+    held_out: bool = False
+
+
+def spams_best_case(Z: np.ndarray, lam: float) -> Timed:
+    """The Gram matrix, and one batch call that codes held-out points on the rest, less its fixed cost.
+
+    SPAMS cannot leave a point out of its own dictionary in a batch, so it cannot really build the graph thus.
+    """
+    n = len(Z)
+    held = np.random.default_rng(0).permutation(n)[: min(400, n // 5)]
+    rest = np.setdiff1d(np.arange(n), held)
+    gram_seconds, gram = best_time(lambda: Z @ Z.T, 2)
+    Q, q, Y = (
+        np.asfortranarray(part) for part in (gram[np.ix_(rest, rest)].T, gram[np.ix_(rest, held)], Z[held].T)
+    )
+
+    def call(count: int) -> np.ndarray:
+        return spams.lasso(Y[:, :count], Q=Q, q=q[:, :count], lambda1=lam, mode=2, numThreads=THREADS)
+
+    (fixed, _), (whole, codes) = best_time(lambda: call(THREADS), 2), best_time(lambda: call(len(held)), 2)
+    weights = np.zeros((len(held), n))
+    weights[:, rest] = codes.T.toarray()
+    return Timed(gram_seconds + max(whole - fixed, 0) * n / (len(held) - THREADS), held, weights, True)
+
+
+def _loop(Z: np.ndarray, solve: Callable[[int], np.ndarray]) -> Timed:
+    """Solve random nodes one by one for a while."""
+    order, weights = np.random.default_rng(0).permutation(len(Z)), []
+    solve(order[0])
+    start = time.perf_counter()
+    while len(weights) < len(Z) and (len(weights) < 2 or time.perf_counter() - start < LOOP_SECONDS):
+        weights.append(solve(order[len(weights)]))
+    seconds = (time.perf_counter() - start) * len(Z) / len(weights)
+    return Timed(seconds, order[: len(weights)], np.array(weights))
+
+
+def spams_working_set(Z: np.ndarray, lam: float) -> Timed:
+    """SPAMS on the support and the 100 strongest other candidates, until none violates, as EnSC does."""
+
+    def solve(p: int) -> np.ndarray:
+        w, support = np.zeros(len(Z)), np.empty(0, int)
+        for _ in range(100):
+            pull = np.abs(Z @ (Z[p] - w[support] @ Z[support]))
+            pull[p] = pull[support] = 0
+            if pull.max() <= lam * (1 + 1e-6):
+                break
+            members = np.union1d(support, np.argpartition(pull, -100)[-100:])
+            code = spams.lasso(Z[p][:, None].copy("F"), D=Z[members].T, lambda1=lam, mode=2, numThreads=1)
+            w[:] = 0
+            w[members] = code.toarray()[:, 0]
+            support = np.flatnonzero(w)
+        return w
+
+    return _loop(Z, solve)
+
+
+def _estimator_loop(Z: np.ndarray, model: LassoLars | celer.Lasso) -> Timed:
+    design = np.array(Z.T, order="F")
+
+    def solve(p: int) -> np.ndarray:
+        design[:, p] = 0
+        with warnings.catch_warnings(action="ignore"):
+            w = model.fit(design, Z[p]).coef_.copy()
+        design[:, p] = Z[p]
+        return w
+
+    return _loop(Z, solve)
+
+
+def scikit_learn(Z: np.ndarray, lam: float) -> Timed:
+    model = LassoLars(
+        lam / Z.shape[1], fit_intercept=False, fit_path=False, precompute=False, max_iter=10_000
+    )
+    return _estimator_loop(Z, model)
+
+
+def celer_loop(Z: np.ndarray, lam: float) -> Timed:
+    return _estimator_loop(Z, celer.Lasso(lam / Z.shape[1], fit_intercept=False, tol=1e-8))
+
+
+PEERS = {
+    "SPAMS best case": spams_best_case,
+    "SPAMS working set": spams_working_set,
+    "scikit-learn": scikit_learn,
+    "celer": celer_loop,
+}
