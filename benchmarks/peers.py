@@ -35,7 +35,7 @@ def spams_best_case(Z: np.ndarray, lam: float) -> Timed:
     n = len(Z)
     held = np.random.default_rng(0).permutation(n)[: min(400, n // 5)]
     rest = np.setdiff1d(np.arange(n), held)
-    gram_seconds, gram = best_time(lambda: Z @ Z.T, 2)
+    gram_seconds, gram = best_time(lambda: Z @ Z.T)
     Q, q, Y = (
         np.asfortranarray(part) for part in (gram[np.ix_(rest, rest)].T, gram[np.ix_(rest, held)], Z[held].T)
     )
@@ -43,7 +43,7 @@ def spams_best_case(Z: np.ndarray, lam: float) -> Timed:
     def call(count: int) -> np.ndarray:
         return spams.lasso(Y[:, :count], Q=Q, q=q[:, :count], lambda1=lam, mode=2, numThreads=THREADS)
 
-    (fixed, _), (whole, codes) = best_time(lambda: call(THREADS), 2), best_time(lambda: call(len(held)), 2)
+    (fixed, _), (whole, codes) = best_time(lambda: call(THREADS)), best_time(lambda: call(len(held)))
     weights = np.zeros((len(held), n))
     weights[:, rest] = codes.T.toarray()
     return Timed(gram_seconds + max(whole - fixed, 0) * n / (len(held) - THREADS), held, weights, True)
@@ -86,7 +86,7 @@ def _estimator_loop(Z: np.ndarray, model: LassoLars | celer.Lasso) -> Timed:
     def solve(p: int) -> np.ndarray:
         design[:, p] = 0
         with warnings.catch_warnings(action="ignore"):
-            w = model.fit(design, Z[p]).coef_.copy()
+            w = model.fit(design, Z[p]).coef_.flatten()
         design[:, p] = Z[p]
         return w
 

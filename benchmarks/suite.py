@@ -27,12 +27,12 @@ def large_set(folder: Path) -> np.ndarray:
     return large.reshape(-1, 784)
 
 
-def best_time(run: Callable[[], Any], repeats: int = 3, enough: float = 4.0) -> tuple[float, Any]:
+def best_time(run: Callable[[], Any], repeats: int = 5, enough: float = 2.0) -> tuple[float, Any]:
     """The least seconds of some runs, and the result; no run starts after ``enough`` seconds in all."""
     times: list[float] = []
+    # Idle BLAS and OpenMP threads spin for a while, and would take a core from this contestant.
+    time.sleep(0.2)
     while len(times) < repeats and sum(times) < enough:
-        # Idle BLAS and OpenMP threads spin for a while, and would take a core from the next contestant.
-        time.sleep(0.15)
         start = time.perf_counter()
         result = run()
         times.append(time.perf_counter() - start)

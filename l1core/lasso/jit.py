@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.extending import is_jitted
 
 
 @cache
 def _digest(module: str) -> str:
-    """A digest of a module's source, and of every module from which it imports compiled functions."""
+    """A digest of a module's source, and of every module of the package from which it imports functions."""
     namespace = vars(sys.modules[module])
-    callees = sorted({value.__module__ for value in namespace.values() if is_jitted(value)} - {module})
+    homes = {getattr(value, "__module__", "") for value in namespace.values() if callable(value)}
+    callees = sorted(home for home in homes - {module} if home and home.startswith("l1core."))
     source = Path(inspect.getfile(sys.modules[module])).read_bytes()
     return hashlib.sha256(source + "".join(map(_digest, callees)).encode()).hexdigest()[:8]
 

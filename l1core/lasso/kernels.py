@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core.lasso.jit import hot, kernel
+from l1core.lasso.vectors import add_product, fill, lanes, load, store
 
 NO_SELF = -1.0
 
@@ -78,17 +79,32 @@ def dots(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarra
 
 @hot
 def subtract_rows(out: np.ndarray, rows: np.ndarray, index: np.ndarray, weights: np.ndarray) -> None:
-    """``out -= weights @ rows[index, :len(out)]``, four rows at a time to share the stores."""
-    whole = len(index) & ~3
-    for i in range(0, whole, 4):
-        a, b, c, d = rows[index[i]], rows[index[i + 1]], rows[index[i + 2]], rows[index[i + 3]]
-        wa, wb, wc, wd = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
-        for k in range(len(out)):
-            out[k] -= wa * a[k] + wb * b[k] + wc * c[k] + wd * d[k]
-    for i in range(whole, len(index)):
-        a, wa = rows[index[i]], weights[i]
-        for k in range(len(out)):
-            out[k] -= wa * a[k]
+    """``out -= weights @ rows[index, :len(out)]``, for ``out``, ``rows`` and ``weights`` of one type.
+
+    Four vectors of the sum stay in registers while a dozen rows, as many as a prefetcher follows, go by.
+    """
+    step = lanes(out)
+    wide, narrow = len(out) & -(4 * step), len(out) & -step
+    for first in range(0, len(index), 12):
+        last = min(first + 12, len(index))
+        for k in range(0, wide, 4 * step):
+            a, b, c, d = load(out, k), load(out, k + step), load(out, k + 2 * step), load(out, k + 3 * step)
+            for i in range(first, last):
+                row, w = rows[np.uint32(index[np.uint32(i)])], fill(-weights[np.uint32(i)])
+                a, b = add_product(a, w, load(row, k)), add_product(b, w, load(row, k + step))
+                c, d = add_product(c, w, load(row, k + 2 * step)), add_product(d, w, load(row, k + 3 * step))
+            store(out, k, a)
+            store(out, k + step, b)
+            store(out, k + 2 * step, c)
+            store(out, k + 3 * step, d)
+        for k in range(wide, narrow, step):
+            a = load(out, k)
+            for i in range(first, last):
+                a = add_product(a, fill(-weights[np.uint32(i)]), load(rows[np.uint32(index[np.uint32(i)])], k))
+            store(out, k, a)
+        for k in range(narrow, len(out)):
+            for i in range(first, last):
+                out[k] -= weights[i] * rows[index[i], k]
 
 
 @hot

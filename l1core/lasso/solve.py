@@ -45,12 +45,13 @@ class Engine:
                 for lam, crew in zip(lams.T, crews, strict=True)
             ]
         name = choose_screen(form, float(np.median(lams[:, -1])), self.memory)
-        jobs = [(nodes[part], lams[part]) for part in chunks_of(len(nodes))]
+        places = chunks_of(form, nodes)
+        jobs = [(nodes[part], lams[part]) for part in places]
         if self.client is not None:
             from l1core.lasso.cluster import solve_on_cluster
 
-            return assemble(solve_on_cluster(self.client, problem, form, name, jobs, self.crew), problem.size)
+            return assemble(solve_on_cluster(self.client, problem, form, name, jobs, self.crew), places, problem.size)
         preparing = 0.3 if name == "stored" else 0.0
         screen = screen_for(problem, name, self.crew.between(0, preparing))
         crew = self.crew.between(preparing, 1)
-        return assemble(crew.map(lambda job: solve_chunk(form, screen, *job, crew.stop), jobs), problem.size)
+        return assemble(crew.map(lambda job: solve_chunk(form, screen, *job, crew.stop), jobs), places, problem.size)

@@ -11,7 +11,7 @@ import numpy as np
 
 from l1core.lasso.jit import hot
 from l1core.lasso.kernels import Form, copy, exact_scores, is_candidate, pull, ridge_of
-from l1core.lasso.pruned.shortlist import Shortlist
+from l1core.lasso.pruned.shortlist import Shortlist, holds
 from l1core.lasso.pruned.workset import FULL, STUCK, WorkSet, imbalance, optimise, replace_idle, strongest
 
 FLOAT32, FLOAT64 = 2.0**-24, 2.0**-53
@@ -69,7 +69,7 @@ def total_weight(ws: WorkSet) -> float:
 def wanted(form: Form, ws: WorkSet) -> int:
     """How many candidates to list: the support, the node itself, and newcomers in step with the support."""
     state = ws.state[0]
-    return min(len(form.ridge), (32 + state.active + state.active // 2) * state.breadth)
+    return min(len(form.ridge), (24 + state.active + state.active // 2) * state.breadth)
 
 
 @hot
@@ -77,7 +77,7 @@ def open_list(ws: WorkSet, short: Shortlist, length: int, bar: float) -> bool:
     """Empty the list for a new screen; False if there is no room for one so long."""
     ws.state[0].screens += 1
     short.size[0], short.size[1], short.bar[0] = 0, length, bar
-    return 2 * length + 2 <= len(short.candidate)
+    return holds(short, length)
 
 
 @hot

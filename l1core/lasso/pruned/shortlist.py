@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core.lasso.jit import hot
+from l1core.lasso.vectors import Vector, above, fill, larger, load, lowest_bit, product, store
 
 STRIPES = 256
 
@@ -22,8 +23,8 @@ class Shortlist(NamedTuple):
 def allocate_lists(count: int, capacity: int) -> Shortlist:
     """Room for ``count`` lists: a `Shortlist` whose arrays all have one more axis, for `pick_list`."""
     return Shortlist(
-        np.empty((count, 2 * capacity + 2), np.int32),
-        np.empty((count, 2 * capacity + 2), np.float32),
+        np.empty((count, 2 * capacity + 65), np.int32),
+        np.empty((count, 2 * capacity + 65), np.float32),
         np.zeros((count, 2), np.int64),
         np.zeros((count, 1), np.float32),
         np.empty((1, STRIPES), np.float32),
@@ -76,28 +77,55 @@ def trim(short: Shortlist, positive: bool) -> None:
 
 
 @hot
-def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> None:
-    """Consider the candidates ``first``, ``first + 1``... with these scores.
+def _pulls(scores: np.ndarray, at: int, flip: np.float32) -> Vector:
+    values = load(scores, at)
+    return larger(values, product(values, fill(flip)))
 
-    One vector pass finds the maximum of each stripe (every 256th score); only stripes above the bar are read.
-    """
-    flip, tops = np.float32(1 if positive else -1), short.tops[: min(STRIPES, len(scores))]
-    for j in range(len(tops)):
-        tops[j] = max(scores[j], flip * scores[j])
-    for start in range(STRIPES, len(scores), STRIPES):
-        part = scores[start : start + STRIPES]
-        for j in range(len(part)):
-            tops[j] = max(tops[j], max(part[j], flip * part[j]))
-    bar = short.bar[0] = _raise_bar(tops, flip, short.bar[0], short.size[1])
-    kept, room = short.size[0], 2 * short.size[1] + 1
-    for j in range(len(tops)):
-        if tops[j] > bar:
-            for i in range(j, len(scores), STRIPES):
-                score = scores[np.uint32(i)]
-                short.candidate[np.uint32(kept)], short.score[np.uint32(kept)] = first + i, score
-                kept += max(score, flip * score) > bar
-                if kept == room:
-                    short.size[0] = kept
-                    trim(short, positive)
-                    kept, bar = short.size[0], short.bar[0]
+
+@hot
+def _first_bar(short: Shortlist, scores: np.ndarray, flip: np.float32) -> np.float32:
+    """A bar that about the wanted number pass, from the maxima of the stripes (every 256th score)."""
+    whole = len(scores) & -STRIPES
+    for j in range(0, STRIPES, 64):
+        a = b = c = d = fill(short.bar[0])
+        for i in range(j, whole, STRIPES):
+            a, b = larger(a, _pulls(scores, i, flip)), larger(b, _pulls(scores, i + 16, flip))
+            c, d = larger(c, _pulls(scores, i + 32, flip)), larger(d, _pulls(scores, i + 48, flip))
+        store(short.tops, j, a)
+        store(short.tops, j + 16, b)
+        store(short.tops, j + 32, c)
+        store(short.tops, j + 48, d)
+    return _raise_bar(short.tops, np.float32(1), short.bar[0], short.size[1])
+
+
+@hot
+def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> None:
+    """Consider the candidates ``first``, ``first + 1``... with these scores, 64 to a comparison."""
+    flip, kept = np.float32(1 if positive else -1), short.size[0]
+    if kept == 0 and len(scores) >= STRIPES:
+        short.bar[0] = _first_bar(short, scores, flip)
+    bar, room = short.bar[0], 2 * short.size[1]
+    for start in range(0, len(scores), 64):
+        bits = 0
+        if start + 64 <= len(scores):
+            for part in range(0, 64, 16):
+                bits |= above(_pulls(scores, start + part, flip), fill(bar)) << part
+        else:
+            for i in range(start, len(scores)):
+                bits |= np.int64(max(scores[i], flip * scores[i]) > bar) << (i - start)
+        while bits:
+            i = start + lowest_bit(bits)
+            short.candidate[np.uint32(kept)], short.score[np.uint32(kept)] = first + i, scores[np.uint32(i)]
+            kept += 1
+            bits &= bits - 1
+        if kept > room:
+            short.size[0] = kept
+            trim(short, positive)
+            kept, bar = short.size[0], short.bar[0]
     short.size[0] = kept
+
+
+@hot
+def holds(short: Shortlist, wanted: int) -> bool:
+    """Whether there is room to collect so long a list."""
+    return 2 * wanted + 65 <= len(short.candidate)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from l1core.lasso.kernels import Form
 from l1core.lasso.problem import Codes, Problem
@@ -19,6 +20,8 @@ Screen = StoredScreen | BlockScreen | NearbyScreen
 # Bytes that an N x N float32 matrix may take: enough for 11,585 points.
 MEMORY = 512 << 20
 CHUNK = 128
+# Up to this many nodes, the order hardly matters; beyond, they are sorted by their products with a few.
+CACHED_NODES, PIVOTS = 3000, 16
 MAX_DENSE_SUPPORT = 1000
 
 
@@ -93,15 +96,22 @@ def solve_chunk(form: Form, screen: Screen, nodes: np.ndarray, lams: np.ndarray,
     return Chunk(start, count, violation, index, weight, int(screens), int(admissions))
 
 
-def chunks_of(count: int) -> list[slice]:
-    return [slice(start, start + CHUNK) for start in range(0, count, CHUNK)]
+def chunks_of(form: Form, nodes: np.ndarray) -> list[np.ndarray]:
+    """Places in ``nodes``, a chunk at a time. Alike nodes go together, as they read the same memory."""
+    order = np.arange(len(nodes))
+    if len(nodes) > CACHED_NODES and form.points.shape[1] > PIVOTS:
+        pivots = form.points[np.random.default_rng(0).choice(nodes, PIVOTS)]
+        order = KDTree((form.points @ pivots.T)[nodes], leafsize=8).indices
+    return np.split(order, range(CHUNK, len(nodes), CHUNK))
 
 
-def assemble(chunks: list[Chunk], candidates: int) -> list[Codes]:
+def assemble(chunks: list[Chunk], places: list[np.ndarray], candidates: int) -> list[Codes]:
     """Join the chunks into one answer for each lambda. Work is counted for the whole series."""
     offsets = np.cumsum([0] + [len(chunk.candidate) for chunk in chunks])
     start = np.concatenate([chunk.start + offset for chunk, offset in zip(chunks, offsets, strict=False)])
     count, violation, index, weight = (np.concatenate([chunk[k] for chunk in chunks]) for k in range(1, 5))
+    back = np.argsort(np.concatenate(places))
+    start, count = start[back], count[back]
     work = {"screens": sum(c.screens for c in chunks), "admissions": sum(c.admissions for c in chunks)}
     answers = []
     for step in range(count.shape[1]):

@@ -65,10 +65,10 @@ def _solve(
                 _subtract_gaussian(scores, matrix[p], gamma, np.float32(-1))
                 for a in range(k):
                     _subtract_gaussian(scores, matrix[ws.support[a]], gamma, weights[a])
-            else:
+            elif k:
                 copy(scores, matrix[p])
                 subtract_rows(scores, matrix, ws.support[:k], weights)
-            offer(short, scores, 0, form.positive)
+            offer(short, scores if gamma or k else matrix[p], 0, form.positive)
             trim(short, form.positive)
             if not advance(form, matrix, ws, short, before, margin, batch, i):
                 break
@@ -90,7 +90,9 @@ def _fill_band(matrix: np.ndarray, points: np.ndarray, squares: np.ndarray | Non
     end = min(start + BAND, len(points))
     band = matrix[start:end, start:]
     if squares is None:
-        np.matmul(points[start:end], points[start:].T, out=band)
+        rows = points[start:end]
+        band[:, : len(rows)] = rows @ rows.T  # NumPy sees the symmetry, and does half the work
+        np.matmul(rows, points[end:].T, out=band[:, len(rows) :])
     else:
         exact = -2 * points[start:end] @ points[start:].T
         exact += squares[start:]
@@ -116,7 +118,7 @@ class StoredScreen:
 
     matrix: np.ndarray
     rounding: float
-    capacity = 256
+    capacity = 48
 
     @classmethod
     def build(cls, form: Form, crew: Crew) -> "StoredScreen":

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form, copy, dot, pull, ridge_of, similarities, subtract_rows
+from l1core.lasso.kernels import Form, copy, ridge_of, similarities, subtract_rows
+
+from l1core.lasso.vectors import above, add_product, fill, larger, load, lowest_bit, product, store, summed
 
 SOLVED, FULL, STUCK = 0, 1, 2
 
@@ -46,7 +48,7 @@ class WorkSet(NamedTuple):
     direction: np.ndarray  # scratch
     spare: np.ndarray  # scratch
     columns: np.ndarray  # K + ridge, between the active and all members
-    factor: np.ndarray  # the inverse of the Cholesky factor of the active block
+    factor: np.ndarray  # the inverse Cholesky factor of the active block; rows end in zeros up to a vector
 
     residual: np.ndarray  # scratch, as long as a point
 
@@ -55,7 +57,7 @@ def allocate(count: int, active: int, members: int, columns: int) -> WorkSet:
     """Room for ``count`` working sets: a `WorkSet` whose arrays all have one more axis, for `pick`."""
     members = (members + 15) // 16 * 16 + 8  # loops run to a multiple of 8; odd cache lines avoid conflicts
     score, free, shift = np.zeros((3, count, members))
-    weight, sign, direction, spare = np.empty((4, count, active))
+    weight, sign, direction, spare = np.zeros((4, count, active + 8))
     support, place, slot = np.tile(np.arange(active, dtype=np.int32), (3, count, 1))
     by_member = np.empty((count, members), np.int32), score, free, shift
     by_active = support, place, slot, weight, sign, direction, spare
@@ -117,19 +119,28 @@ def replace_idle(form: Form, stored: np.ndarray, ws: WorkSet, index: np.ndarray,
     for i in range(len(index)):
         ws.member[k + i], ws.score[k + i], ws.free[k + i] = index[i], scores[i], 1.0
     state.members = k + len(index)
+    for i in range(state.members, (state.members + 7) & ~7):
+        ws.score[i] = ws.free[i] = 0.0
 
 
 @hot
 def _solve(ws: WorkSet, k: int, out: np.ndarray) -> float:
     """Set ``out[:k]`` to the inverse of the active block times ``ws.spare[:k]``; return their dot product."""
-    total = 0.0
+    total, factor, right, along = 0.0, ws.factor, ws.spare, ws.shift
     for a in range(k):
-        row = ws.factor[a]
-        along = dot(ws.spare[: a + 1], row)
-        total += along * along
-        out[a] = 0.0
-        for b in range(a + 1):
-            out[b] += along * row[b]
+        row, part = factor[a], fill(0.0)
+        for b in range(0, a + 1, 8):
+            part = add_product(part, load(row, b), load(right, b))
+        along[a] = summed(part)
+        total += along[a] * along[a]
+    for b in range(0, k + 1, 8):
+        even = odd = fill(0.0)
+        for a in range(b, k - 1, 2):
+            even = add_product(even, fill(along[a]), load(factor[a], b))
+            odd = add_product(odd, fill(along[a + 1]), load(factor[a + 1], b))
+        if (k - b) & 1:
+            even = add_product(even, fill(along[k - 1]), load(factor[k - 1], b))
+        store(out, b, add_product(even, odd, fill(1.0)))
     return total
 
 
@@ -184,8 +195,8 @@ def _move(ws: WorkSet, lam: float) -> bool:
     """Follow ``ws.direction`` to the minimum along it, or drop the first weight that reaches zero."""
     state = ws.state[0]
     k, shift = state.active, ws.shift[: (state.members + 7) & ~7]
-    for i in range(len(shift)):
-        shift[i] = 0.0
+    for i in range(0, len(shift), 8):
+        store(shift, i, fill(0.0))
     subtract_rows(shift, ws.columns, ws.slot[:k], ws.direction)
     slope = curvature = 0.0
     for a in range(k):
@@ -201,8 +212,8 @@ def _move(ws: WorkSet, lam: float) -> bool:
         return False
     for a in range(k):
         ws.weight[a] += step * ws.direction[a]
-    for i in range(len(shift)):
-        ws.score[i] += step * shift[i]
+    for i in range(0, len(shift), 8):
+        store(ws.score, i, add_product(load(ws.score, i), fill(step), load(shift, i)))
     if gone >= 0:
         _drop(ws, gone)
     return True
@@ -221,12 +232,20 @@ def imbalance(ws: WorkSet, lam: float) -> float:
 @hot
 def strongest(form: Form, ws: WorkSet) -> tuple[int, float]:
     """The idle member with the largest pull, and that pull."""
-    best, top = -1, 0.0
-    for i in range(ws.state[0].members):
-        value = pull(form, ws.score[i]) * ws.free[i]
-        if value > top:
-            best, top = i, value
-    return best, top
+    members, flip, tops = ws.state[0].members, fill(1.0 if form.positive else -1.0), fill(0.0)
+    for i in range(0, members, 8):
+        scores = product(load(ws.score, i), load(ws.free, i))
+        store(ws.shift, i, larger(scores, product(scores, flip)))
+        tops = larger(tops, load(ws.shift, i))
+    store(ws.direction, 0, tops)
+    top = 0.0
+    for lane in range(8):
+        top = max(top, ws.direction[lane])
+    for i in range(0, members, 8):
+        bits = 255 ^ above(fill(top), load(ws.shift, i))
+        if bits:
+            return i + lowest_bit(bits), top
+    return -1, 0.0
 
 
 @hot
@@ -241,7 +260,7 @@ def optimise(form: Form, stored: np.ndarray, ws: WorkSet, lam: float, tolerance:
             j, top = strongest(form, ws)
             if top <= lam + tolerance:
                 return SOLVED
-            if k == len(ws.weight):
+            if k == len(ws.slot):
                 return FULL
             _admit(form, stored, ws, j)
             scale = ws.factor[k, k] * (top - lam) * ws.sign[k]
