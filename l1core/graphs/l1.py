@@ -17,7 +17,7 @@ from l1core.graphs.affinity import WEIGHTS, lasso_affinity, spread_to_twins, str
 from l1core.lasso.certificate import entry_lambdas
 from l1core.lasso.kernels import Form
 from l1core.lasso.problem import MIN_LAM, Codes, Problem, pose
-from l1core.lasso.pruned.solver import MEMORY
+from l1core.lasso.pruned.screens import MEMORY
 from l1core.lasso.solve import Engine
 from l1core.lasso.threads import Crew, Progress, core_count, serial_blas
 

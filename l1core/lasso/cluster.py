@@ -8,7 +8,8 @@ import numpy as np
 
 from l1core.lasso.kernels import Form
 from l1core.lasso.problem import Problem
-from l1core.lasso.pruned.solver import Chunk, screen_for, solve_chunk
+from l1core.lasso.pruned.chunks import Chunk, solve_chunk
+from l1core.lasso.pruned.screens import Plan, screen_for
 from l1core.lasso.threads import Crew, serial_blas
 
 # Chunks are bundled into about this many tasks a thread: enough to balance, and few enough to schedule.
@@ -25,10 +26,10 @@ class _Parcel:
         return self
 
 
-def _solve_bundle(jobs: list[tuple[np.ndarray, np.ndarray]], parcel: _Parcel, name: str) -> list[Chunk]:
+def _solve_bundle(jobs: list[tuple[np.ndarray, np.ndarray]], parcel: _Parcel, plan: Plan) -> list[Chunk]:
     crew = Crew(threads=1)
     with serial_blas():
-        screen = screen_for(parcel.problem, name, crew)
+        screen = screen_for(parcel.problem, parcel.problem.form, plan, crew)
         return [solve_chunk(parcel.problem.form, screen, *job, crew.stop) for job in jobs]
 
 
@@ -36,7 +37,7 @@ def solve_on_cluster(
     client: Any,
     problem: Problem,
     form: Form,
-    name: str,
+    plan: Plan,
     jobs: list[tuple[np.ndarray, np.ndarray]],
     crew: Crew,
 ) -> list[Chunk]:
@@ -52,7 +53,7 @@ def solve_on_cluster(
         parcel = client.submit(_Parcel(replace(problem, form=form, memo={})), pure=False)
     size = max(1, len(jobs) // (TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))))
     bundles = [jobs[start : start + size] for start in range(0, len(jobs), size)]
-    futures = client.map(_solve_bundle, bundles, parcel=parcel, name=name, pure=False)
+    futures = client.map(_solve_bundle, bundles, parcel=parcel, plan=plan, pure=False)
     try:
         for done, future in enumerate(as_completed(futures, loop=client.loop), 1):
             if future.status == "error":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core.lasso.jit import hot, kernel
-from l1core.lasso.vectors import add_product, fill, lanes, load, store
+from l1core.lasso.vectors import add_product, fill, lanes, load, store, summed
 
 NO_SELF = -1.0
 
@@ -63,18 +63,21 @@ def squared_distance(a: np.ndarray, b: np.ndarray) -> float:
 @hot
 def dots(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
     """``out[i] = rows[index[i]] . vector``, four rows at a time to share the loads of the vector."""
-    whole = len(index) & ~3
-    for i in range(0, whole, 4):
-        a, b, c, d = rows[index[i]], rows[index[i + 1]], rows[index[i + 2]], rows[index[i + 3]]
-        sa = sb = sc = sd = 0.0
-        for k in range(len(vector)):
-            sa += a[k] * vector[k]
-            sb += b[k] * vector[k]
-            sc += c[k] * vector[k]
-            sd += d[k] * vector[k]
-        out[i], out[i + 1], out[i + 2], out[i + 3] = sa, sb, sc, sd
-    for i in range(whole, len(index)):
-        out[i] = dot(vector, rows[index[i]])
+    step, last = lanes(vector), len(index) - 1
+    whole = len(vector) & -step
+    for i in range(0, len(index), 4):
+        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        a, b, c, d = rows[index[i]], rows[index[j]], rows[index[k]], rows[index[m]]
+        va = vb = vc = vd = fill(vector[0] - vector[0])
+        for at in range(0, whole, step):
+            x = load(vector, at)
+            va, vb = add_product(va, x, load(a, at)), add_product(vb, x, load(b, at))
+            vc, vd = add_product(vc, x, load(c, at)), add_product(vd, x, load(d, at))
+        sa, sb, sc, sd = summed(va), summed(vb), summed(vc), summed(vd)
+        for at in range(whole, len(vector)):
+            y = vector[at]
+            sa, sb, sc, sd = sa + y * a[at], sb + y * b[at], sc + y * c[at], sd + y * d[at]
+        out[m], out[k], out[j], out[i] = sd, sc, sb, sa
 
 
 @hot
@@ -100,7 +103,9 @@ def subtract_rows(out: np.ndarray, rows: np.ndarray, index: np.ndarray, weights:
         for k in range(wide, narrow, step):
             a = load(out, k)
             for i in range(first, last):
-                a = add_product(a, fill(-weights[np.uint32(i)]), load(rows[np.uint32(index[np.uint32(i)])], k))
+                a = add_product(
+                    a, fill(-weights[np.uint32(i)]), load(rows[np.uint32(index[np.uint32(i)])], k)
+                )
             store(out, k, a)
         for k in range(narrow, len(out)):
             for i in range(first, last):

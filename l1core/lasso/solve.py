@@ -10,7 +10,8 @@ import numpy as np
 from l1core.data.arrays import as_option
 from l1core.lasso.kernels import Form
 from l1core.lasso.problem import Codes, Problem
-from l1core.lasso.pruned.solver import MEMORY, assemble, choose_screen, chunks_of, screen_for, solve_chunk
+from l1core.lasso.pruned.chunks import assemble, chunks_of, solve_chunk
+from l1core.lasso.pruned.screens import MEMORY, choose_screen, screen_for
 from l1core.lasso.threads import Crew
 
 SOLVERS = ("pruned", "castnet", "lars", "cd")
@@ -44,14 +45,18 @@ class Engine:
                 solve(form, nodes, lam.copy(), crew, **self.options)
                 for lam, crew in zip(lams.T, crews, strict=True)
             ]
-        name = choose_screen(form, float(np.median(lams[:, -1])), self.memory)
+        plan = choose_screen(form, nodes, float(np.median(lams[:, -1])), self.memory, self.crew.between(0, 0))
         places = chunks_of(form, nodes)
         jobs = [(nodes[part], lams[part]) for part in places]
         if self.client is not None:
             from l1core.lasso.cluster import solve_on_cluster
 
-            return assemble(solve_on_cluster(self.client, problem, form, name, jobs, self.crew), places, problem.size)
-        preparing = 0.3 if name == "stored" else 0.0
-        screen = screen_for(problem, name, self.crew.between(0, preparing))
+            return assemble(
+                solve_on_cluster(self.client, problem, form, plan, jobs, self.crew), places, problem.size
+            )
+        preparing = 0.3 if plan[0] == "stored" else 0.0
+        screen = screen_for(problem, form, plan, self.crew.between(0, preparing))
         crew = self.crew.between(preparing, 1)
-        return assemble(crew.map(lambda job: solve_chunk(form, screen, *job, crew.stop), jobs), places, problem.size)
+        return assemble(
+            crew.map(lambda job: solve_chunk(form, screen, *job, crew.stop), jobs), places, problem.size
+        )

@@ -10,7 +10,9 @@ from sklearn.linear_model import Lasso
 from threadpoolctl import threadpool_info
 
 from l1core import Cancelled, lasso_graph, lasso_graphs
-from l1core.lasso.pruned import solver
+from l1core.lasso.problem import pose
+from l1core.lasso.pruned import screens
+from l1core.lasso.threads import Crew
 from tests.reference import awkward, objectives, violation
 
 DIGITS = load_digits().data
@@ -55,7 +57,7 @@ def test_awkward_data_is_solved_exactly(seed):
 @pytest.mark.parametrize("screen", ["stored", "blocks", "bounded"])
 @pytest.mark.parametrize("positive", [False, True])
 def test_every_linear_screen_is_exact(monkeypatch, screen, positive):
-    monkeypatch.setattr("l1core.lasso.solve.choose_screen", lambda *_: screen)
+    monkeypatch.setattr("l1core.lasso.solve.choose_screen", lambda *_: (screen, 96))
     rng = np.random.default_rng(0)
     X = rng.normal(size=(2300, 300)) / np.arange(1, 301) ** 0.8
     for graph in lasso_graphs(X, [0.4, 0.15], kernel="linear", positive=positive):
@@ -69,9 +71,16 @@ def test_distance_bounds_miss_no_candidate(options):
     assert_exact(MOONS, lasso_graph(MOONS, 0.05, kernel="gaussian", **options))
 
 
+@pytest.mark.parametrize(("decay", "bounded"), [(1.0, True), (0.0, False)])
+def test_the_svd_bound_is_used_only_where_it_pays(decay, bounded):
+    X = np.random.default_rng(0).normal(size=(8200, 400)) / np.arange(1, 401) ** decay
+    form, nodes = pose(X).form, np.arange(8200)
+    assert (screens.choose_screen(form, nodes, 0.15, 0, Crew())[0] == "bounded") == bounded
+
+
 def test_more_ties_than_a_shortlist_holds():
     X = np.vstack([np.eye(400), np.r_[np.ones(200), np.zeros(200)]])
-    for memory in (0, solver.MEMORY):
+    for memory in (0, screens.MEMORY):
         graph = lasso_graph(X, 0.02, kernel="linear", memory=memory)
         assert graph.coefficients[-1].nnz >= 200
         assert_exact(X, graph)
@@ -94,7 +103,7 @@ def test_a_sweep_equals_separate_solves():
         assert_exact(DIGITS[:500], graph)
 
 
-@pytest.mark.parametrize(("X", "memory"), [(DIGITS, solver.MEMORY), (DIGITS, 0), (MOONS, 0)])
+@pytest.mark.parametrize(("X", "memory"), [(DIGITS, screens.MEMORY), (DIGITS, 0), (MOONS, 0)])
 def test_threads_and_concurrent_callers_change_no_bit(X, memory):
     before = threadpool_info()
     with ThreadPoolExecutor(4) as pool:

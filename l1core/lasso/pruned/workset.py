@@ -7,7 +7,6 @@ import numpy as np
 
 from l1core.lasso.jit import hot
 from l1core.lasso.kernels import Form, copy, ridge_of, similarities, subtract_rows
-
 from l1core.lasso.vectors import above, add_product, fill, larger, load, lowest_bit, product, store, summed
 
 SOLVED, FULL, STUCK = 0, 1, 2

@@ -1,28 +1,29 @@
-"""Choosing a screen, and sharing the nodes out in chunks that do not depend on the number of threads."""
+"""Sharing the nodes out in chunks that do not depend on the number of threads."""
 
-import threading
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
 from l1core.lasso.kernels import Form
-from l1core.lasso.problem import Codes, Problem
-from l1core.lasso.pruned.blocks import BlockScreen
-from l1core.lasso.pruned.nearby import NearbyScreen
+from l1core.lasso.problem import Codes
 from l1core.lasso.pruned.rounds import Batch
-from l1core.lasso.pruned.stored import StoredScreen, entry_error
-from l1core.lasso.threads import Crew
 
-Screen = StoredScreen | BlockScreen | NearbyScreen
-
-# Bytes that an N x N float32 matrix may take: enough for 11,585 points.
-MEMORY = 512 << 20
 CHUNK = 128
 # Up to this many nodes, the order hardly matters; beyond, they are sorted by their products with a few.
 CACHED_NODES, PIVOTS = 3000, 16
 MAX_DENSE_SUPPORT = 1000
+
+
+class Screen(Protocol):
+    """A way of finding each node's strongest candidates. ``capacity`` is the support to make room for at first."""
+
+    @property
+    def capacity(self) -> int: ...
+
+    def solve(self, form: Form, batch: Batch, active: int, members: int) -> np.ndarray:
+        """Fill in the batch's answers with working sets of this size, and return their states."""
 
 
 class Chunk(NamedTuple):
@@ -35,33 +36,6 @@ class Chunk(NamedTuple):
     weight: np.ndarray
     screens: int
     admissions: int
-
-
-def choose_screen(form: Form, lam: float, memory: int) -> str:
-    """Name the screen that suits the data's shape and the smallest lambda."""
-    n, columns = len(form.ridge), form.points.shape[1]
-    storable = 4 * n * n <= memory and len(form.points) == n
-    if form.gamma[0]:
-        return "stored" if storable and columns > 4 and 1e-4 + entry_error(form) < lam / 20 else "nearby"
-    if storable and columns > 32 and entry_error(form) < lam / 20:
-        return "stored"
-    return "bounded" if columns > 200 and n > 8192 and lam > 0.1 else "blocks"
-
-
-def _build_screen(name: str, form: Form, crew: Crew) -> Screen:
-    if name == "stored":
-        return StoredScreen.build(form, crew)
-    if name == "nearby":
-        return NearbyScreen.build(form)
-    return BlockScreen.build(form, 128 if name == "bounded" else None, crew)
-
-
-def screen_for(problem: Problem, name: str, crew: Crew) -> Screen:
-    """The named screen of a problem, built once however many threads ask."""
-    with problem.memo.setdefault("lock", threading.Lock()):
-        if name not in problem.memo:
-            problem.memo[name] = _build_screen(name, problem.form, crew)
-    return problem.memo[name]
 
 
 def solve_chunk(form: Form, screen: Screen, nodes: np.ndarray, lams: np.ndarray, stop: np.ndarray) -> Chunk:

@@ -1,0 +1,114 @@
+"""Screening by the SVD bound, for many wide points, where even one float32 product is dear.
+
+A pass in very few directions gives each node a pool of likely neighbours, and a few rounds within the pool
+all but solve it. One pass with the bound then certifies most nodes, scoring only what the bound lets through.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from l1core.lasso.bounds import split, top_directions
+from l1core.lasso.jit import hot
+from l1core.lasso.kernels import Form, copy, dot, dots, residual, subtract_rows
+from l1core.lasso.pruned.blocks import TILE, Block, BlockScreen, multiply, sift
+from l1core.lasso.pruned.rounds import UNKNOWN, Batch, advance, open_list, wanted
+from l1core.lasso.pruned.shortlist import offer, pick_list, trim
+from l1core.lasso.pruned.workset import pick
+from l1core.lasso.threads import Crew
+
+SCOUT_RANK, POOL, POOL_ROUNDS = 64, 512, 4
+RANKS = (64, 96, 128, 160, 192, 256, 384, 512)
+# Scoring one candidate that is fetched from memory costs as much as this many in a matrix product.
+FETCH = 25
+
+
+@hot
+def _scout(
+    form: Form,
+    heads: np.ndarray,
+    tails: np.ndarray,
+    block: Block,
+    pool: np.ndarray,
+    scratch: np.ndarray,
+    batch: Batch,
+) -> None:
+    """Solve each node as far as the candidates in its list allow."""
+    flip, rank = np.float32(1 if form.positive else -1), heads.shape[1]
+    for b in block.live:
+        ws, short = pick(block.sets, b), pick_list(block.lists, b)
+        state = ws.state[0]
+        trim(short, form.positive)
+        members, scores, head = pool[: short.size[0]], scratch[0, : short.size[0]], scratch[1, :rank]
+        copy(members, short.candidate[: len(members)])
+        for _ in range(POOL_ROUNDS):
+            support, admissions = ws.support[: state.active], state.admissions
+            residual(ws.residual, form, state.node, support, ws.weight)
+            copy(head, heads[state.node])
+            copy(scratch[2], ws.weight[: len(support)])
+            subtract_rows(head, heads, support, scratch[2])
+            tail = max(dot(ws.residual, ws.residual) - dot(head, head), 0.0) ** 0.5
+            dots(scores, head, heads, members)
+            for j in range(len(members)):
+                # Half the bound ranks the candidates better than all of it, and nothing is certified here.
+                scores[j] = max(scores[j], flip * scores[j]) + 0.5 * tail * tails[members[j]]
+            if not open_list(ws, short, 2 * wanted(form, ws), 0.9 * batch.lams[block.first + b, 0]):
+                break
+            offer(short, scores, 0, form.positive)
+            trim(short, form.positive)
+            for j in range(short.size[0]):
+                short.candidate[j] = members[short.candidate[j]]
+            sift(form, ws, short)
+            going = advance(form, block.stored, ws, short, block.before, UNKNOWN, batch, block.first + b)
+            state.breadth = 1
+            if not going or state.admissions <= admissions + 1:
+                break
+
+
+@dataclass(frozen=True, eq=False)
+class BoundedScreen(BlockScreen):
+    """``heads`` holds the points along ``directions``, and ``tails`` the lengths of what those leave out."""
+
+    tails: np.ndarray
+    directions: np.ndarray
+    scouts: np.ndarray
+    # The bound is loose, so a list is this many times as long as usual, and is cut down by exact scores.
+    surplus = 24
+    floor = 0.98
+
+    @classmethod
+    def reduced(cls, form: Form, rank: int, crew: Crew) -> "BoundedScreen":
+        points, n = form.points, len(form.ridge)
+        directions = top_directions(points[:n], rank)
+        parts = crew.map(lambda at: split(points[at : at + TILE], directions), range(0, len(points), TILE))
+        heads, tails = (np.concatenate(part, dtype=np.float32) for part in zip(*parts, strict=True))
+        return cls(heads, tails, directions, np.ascontiguousarray(heads[:, :SCOUT_RANK]))
+
+    def start(self, form: Form, block: Block, batch: Batch) -> None:
+        block.lists.size[:], block.lists.bar[:] = (0, POOL), 0
+        multiply(form, block, self.scouts[batch.nodes[block.first + block.live]], self.scouts)
+        scratch = np.empty((3, max(POOL, self.heads.shape[1], block.sets.slot.shape[1])), np.float32)
+        _scout(form, self.heads, self.tails, block, np.empty(POOL, np.int32), scratch, batch)
+
+    def screen(self, form: Form, block: Block, residuals: np.ndarray) -> None:
+        heads, tails = (part.astype(np.float32) for part in split(residuals, self.directions))
+        multiply(form, block, heads, self.heads, (tails, self.tails))
+
+
+def paying_rank(form: Form, nodes: np.ndarray, lam: float, weights: sparse.csr_matrix, screens: float) -> int:
+    """The rank at which the bound is cheapest, judged on some solved nodes; 0 if it does not pay.
+
+    ``screens`` is how many full products a node took without it.
+    """
+    (n, columns), points = (len(form.ridge), form.points.shape[1]), form.points
+    residuals, sample = points[nodes] - weights @ points[:n], points[np.random.default_rng(0).choice(n, 4096)]
+    directions = top_directions(points[:n], min(RANKS[-1], columns))
+    costs = {0: screens * columns}
+    for rank in (rank for rank in RANKS if rank < columns):
+        (q, s), (y, t) = (split(vectors, directions[:, :rank]) for vectors in (residuals, sample))
+        passing = np.mean(np.abs(q @ y.T) + np.outer(s, t) > BoundedScreen.floor * lam)
+        # A list that overflows means more passes, and so does a support that the pool cannot hold.
+        passes = 1.2 + passing * n / 500 + weights.nnz / len(nodes) / 25
+        costs[rank] = SCOUT_RANK + passes * (rank + FETCH * passing * columns) + FETCH * POOL * columns / n
+    return min(costs, key=costs.__getitem__)
