@@ -2,16 +2,18 @@
 
 import streamlit as st
 
-from l1core.ui import sidebar, state, work
-from l1core.ui.lessons import PAGES, lesson_of
-from l1core.ui.page import page_file
-from l1core.ui.scene import Scene
-from l1core.ui.server import routes, stay_offline
-from l1core.ui.stage import STATIC, static
-from l1core.ui.text import literal
+from l1core.ui.server import PAGES, routes, stay_offline, warming_up
 
 
 def main() -> None:
+    # Imported here, so that the server answers at once and these load while the browser does.
+    from l1core.ui import sidebar, state, work
+    from l1core.ui.lessons import lesson_of
+    from l1core.ui.page import page_file
+    from l1core.ui.scene import Scene
+    from l1core.ui.stage import STATIC, static
+    from l1core.ui.text import literal
+
     st.set_page_config(page_title="l1core", page_icon="🔷", layout="wide", initial_sidebar_state=270)
     st.logo(str(STATIC / "logo.svg"), size="large")
     st.html(f"<style>{static('app.css')}</style>")
@@ -43,4 +45,4 @@ def main() -> None:
 
 stay_offline()
 # A callable entry point keeps Streamlit from running a file of pages/ alone when a link leads straight to it.
-app = st.App(main, routes=routes(PAGES))
+app = st.App(main, routes=routes(PAGES), lifespan=warming_up)

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from l1core.ui.lessons import PAGES, lesson_files, read_lesson
+from l1core.ui.lessons import lesson_files, read_lesson
 from l1core.ui.page import start_lesson
+from l1core.ui.server import PAGES
 from l1core.ui.text import literal
 
 with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -105,9 +105,7 @@ def graph_plot(
     plot = where.plot([where.truth], title, subtitle, legend=keys, edges=edges)
     if len(found.isolated):
         x, y = (coordinate[found.isolated] for coordinate in where.at)
-        rings = style.dots(x, y, style.INK, where.size + 5, symbol=100, line={"width": 1}) | {
-            "type": where.truth["type"]
-        }
+        rings = style.dots(x, y, style.INK, where.size + 5, symbol=100, line={"width": 1})
         plot = replace(plot, data=[*plot.data, rings], legend=(*keys, Key("no edge", style.INK, "○", 100)))
     if point is None:
         return plot

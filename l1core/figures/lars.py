@@ -6,7 +6,7 @@ import numpy as np
 
 from l1core.figures import style
 from l1core.figures.graphs import chosen_point
-from l1core.figures.plot import Key, Plot, Step
+from l1core.figures.plot import Edges, Key, Plot, Step
 from l1core.figures.points import Map
 from l1core.figures.rebuild import SIGN_KEYS, close_up, weighted_spokes
 from l1core.graphs.explain import EdgePath
@@ -53,6 +53,7 @@ def path_steps(where: Map, point: int, path: EdgePath, along: str = "lam") -> li
     at = np.interp(sense * fine, sense * x, knots)
     blend = np.maximum(1 - np.abs(at[:, None] - knots), 0)
     coefs, scores, bound = blend @ path.coefs[:, :ever], blend @ np.abs(path.scores), blend @ path.lams
+    segments = np.column_stack([np.arange(len(fine) - 1), np.arange(1, len(fine))])
     weights = [_bundle(fine, coefs, style.faded(style.BLUE, 0.6), width=1.5)]
     meeting = [
         _bundle(fine, scores[:, ever:], style.FAINT, width=1),
@@ -75,7 +76,7 @@ def path_steps(where: Map, point: int, path: EdgePath, along: str = "lam") -> li
             symbol=100,
             line={"width": 3},
         )
-        traces = [faint, *chosen_point(where, point, path.rows[active]), ring | {"type": faint["type"]}]
+        traces = [faint, *chosen_point(where, point, path.rows[active]), ring]
         plots = [Plot(traces, layout, "Edges", f"{active.sum()} at this knot", SIGN_KEYS, edges, space)]
         for base, shape, curves, now, title, subtitle in (
             (
@@ -95,16 +96,9 @@ def path_steps(where: Map, point: int, path: EdgePath, along: str = "lam") -> li
                 "one enters on meeting the bound",
             ),
         ):
+            bold = tuple(Edges(fine, curve, segments, style.ORANGE, 3) for curve in curves[:, column].T)
             cursor = style.dots(np.full(len(now), x[i]), now, style.BLUE, 6)
-            plots.append(
-                Plot(
-                    [*base, _bundle(fine, curves[:, column], style.ORANGE, width=3), cursor],
-                    shape,
-                    title,
-                    subtitle,
-                    keys,
-                )
-            )
+            plots.append(Plot([*base, cursor], shape, title, subtitle, keys, bold))
         name = f"{where.data.id_name} {where.data.ids[mover]}"
         stage, sentence = {
             1: (

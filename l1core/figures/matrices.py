@@ -35,7 +35,7 @@ def matrix_plot(matrix: sparse.csr_array, order: np.ndarray, title: str, subtitl
         "hovertemplate": "%{z:.3g}<extra></extra>",
     }
     hidden = {"visible": False, "constrain": "domain"}
-    layout = style.layout(hidden, hidden | {"scaleanchor": "x", "autorange": "reversed"})
+    layout = style.layout(hidden, hidden | {"scaleanchor": "x", "autorange": "reversed"}, 70)
     return Plot(
         [trace], layout, title, subtitle + f" · a cell sums about {n / side:.0f} rows" * (n >= 1.5 * side)
     )
@@ -59,6 +59,11 @@ def confusion_plot(scores: ClusterScores, classes: Sequence[str]) -> Plot:
     names = [style.literal(name[:20]) for name in classes[: len(counts)]]
     x = style.axis("cluster", tickvals=list(range(len(order))), ticktext=[str(c + 1) for c in order], **plain)
     y = style.axis(
-        "true class", tickvals=list(range(len(names))), ticktext=names, autorange="reversed", **plain
+        "true class",
+        tickvals=list(range(len(names))),
+        ticktext=names,
+        autorange="reversed",
+        automargin=True,
+        **plain,
     )
-    return Plot([trace], style.layout(x, y), "Confusion matrix", "uses the true labels")
+    return Plot([trace], style.layout(x, y, 80), "Confusion matrix", "uses the true labels")

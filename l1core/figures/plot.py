@@ -36,7 +36,7 @@ class Edges(NamedTuple):
 class Plot:
     """Plotly traces and layout as plain dicts, which cost nothing to build, and what surrounds them.
 
-    Edges are kept apart because a browser paints them far faster on a canvas. Plots with the same ``space``
+    Edges are kept apart because the app paints them, like plain markers, on a canvas. Plots with the same ``space``
     zoom together. ``title``, ``subtitle``, ``warning`` and the legend are plain text.
     """
 

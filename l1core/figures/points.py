@@ -12,10 +12,12 @@ from l1core.data.dataset import Dataset
 from l1core.figures import style
 from l1core.figures.plot import Edges, Key, Plot
 
-# Above this many points, markers are drawn by WebGL and not as SVG.
-SVG_POINTS = 3000
 LEGEND_CLASSES = 20
 LEVELS = 20
+VALUE_KEYS = tuple(
+    Key(text, colour, "●", 0)
+    for text, (_, colour) in zip(("negative", "zero", "positive"), style.DIVERGING, strict=True)
+)
 
 
 def class_codes(labels: np.ndarray, strength: np.ndarray | float = 1.0) -> np.ndarray:
@@ -93,22 +95,17 @@ class Map:
     def markers(self, marker: dict[str, Any]) -> dict[str, Any]:
         """All points, as the trace that answers clicks."""
         trace = style.dots(*self.at, None, self.size, hover=self.hover)
-        kind = "scatter" if len(self.xy) <= SVG_POINTS else "scattergl"
-        return trace | {"type": kind, "marker": trace["marker"] | marker, "meta": "points"}
+        return trace | {"marker": trace["marker"] | marker, "meta": "points"}
 
     def by_class(self, labels: np.ndarray, strength: np.ndarray | float = 1.0) -> dict[str, Any]:
         return self.markers(class_marker(labels, strength))
 
-    def by_value(self, values: np.ndarray, title: str = "") -> dict[str, Any]:
-        """Points painted on a scale that is centred on zero."""
+    def by_value(self, values: np.ndarray) -> dict[str, Any]:
+        """Points painted on a scale that is centred on zero; `VALUE_KEYS` is its legend."""
         reach = float(np.quantile(np.abs(values), 0.99)) or float(np.abs(values).max()) or 1.0
-        scale = {
-            "colorscale": style.DIVERGING,
-            "cmin": -reach,
-            "cmax": reach,
-            "colorbar": style.colour_bar(title),
-        }
-        return self.markers({"color": values.astype(np.float32), "showscale": True} | scale)
+        return self.markers(
+            {"color": values.astype(np.float32), "colorscale": style.DIVERGING, "cmin": -reach, "cmax": reach}
+        )
 
     @cached_property
     def truth(self) -> dict[str, Any]:
@@ -121,10 +118,7 @@ class Map:
     def outlined(self, rows: np.ndarray, labels: np.ndarray, grow: float = 7) -> dict[str, Any]:
         """Some points drawn large, with an outline, over the others."""
         marker = class_marker(labels) | {"line": {"width": 1.5, "color": style.INK}}
-        trace = style.dots(
-            self.at[0][rows], self.at[1][rows], marker.pop("color"), self.size + grow, **marker
-        )
-        return trace | {"type": self.truth["type"]}
+        return style.dots(self.at[0][rows], self.at[1][rows], marker.pop("color"), self.size + grow, **marker)
 
     def edges(self, pairs: np.ndarray, colour: str, width: float = 1.0) -> Edges:
         return Edges(*self.at, pairs.astype(np.uint16 if len(self.xy) < 2**16 else np.uint32), colour, width)

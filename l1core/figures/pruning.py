@@ -123,7 +123,10 @@ def race_plots(lanes: Sequence[Lane]) -> list[Plot]:
         }
         x = style.axis(range=[0, 1.5 * (known.max() or 1)], visible=False)
         return Plot(
-            [trace], style.layout(x, style.axis(autorange="reversed", ticksuffix=" ")), title, subtitle
+            [trace],
+            style.layout(x, style.axis(autorange="reversed", ticksuffix=" ", automargin=True)),
+            title,
+            subtitle,
         )
 
     times = [f"{'about ' * lane.scaled}{lane.full_seconds:.3g} s" for lane in lanes]

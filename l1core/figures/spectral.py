@@ -12,7 +12,7 @@ from l1core.figures import style
 from l1core.figures.graphs import CROSS_KEY, EDGE_KEY, edge_layers
 from l1core.figures.matrices import confusion_plot, matrix_plot
 from l1core.figures.plot import Edges, Key, Plot, Step
-from l1core.figures.points import Map, class_keys, class_marker
+from l1core.figures.points import VALUE_KEYS, Map, class_keys, class_marker
 from l1core.graphs.laplacian import laplacian
 from l1core.learn.cuts import cut_values
 from l1core.learn.scores import cluster_scores
@@ -110,6 +110,7 @@ class SpectralStory:
 
     def _spectrum(self) -> Step:
         values, gap = self.result.eigenvalues, self.result.suggested_k
+        top = values[-1] or 1
         numbers = np.arange(1, len(values) + 1)
         traces = [
             style.line(numbers[gap - 1 : gap + 1], values[gap - 1 : gap + 1], style.ORANGE, width=4),
@@ -126,7 +127,8 @@ class SpectralStory:
             ),
         ]
         layout = style.layout(
-            style.axis("number", dtick=1 + len(values) // 16, showgrid=False), style.axis("eigenvalue")
+            style.axis("number", range=[0.5, len(values) + 0.5], dtick=1 + len(values) // 16, showgrid=False),
+            style.axis("eigenvalue", range=[-0.06 * top, 1.06 * top]),
         )
         keys = (
             Key("used", style.BLUE, "●", 0),
@@ -155,7 +157,9 @@ class SpectralStory:
             )
             plots = [
                 self._map(
-                    self.where.by_value(vector), f"eigenvector {i + 1}" + ", not used" * (i >= self.used)
+                    self.where.by_value(vector),
+                    f"eigenvector {i + 1}" + ", not used" * (i >= self.used),
+                    VALUE_KEYS,
                 ),
                 Plot([curve], layout, "Its values in order", "a step between plateaus parts two clusters"),
             ]
@@ -223,9 +227,7 @@ class SpectralStory:
             labels[result.core] = run.labels[t]
             at = space.place(np.column_stack([run.centres[t], np.ones(self.k)]) @ lift)
             ring = class_marker(np.arange(self.k))["symbol"] + 100
-            centres = style.dots(*at, style.INK, 20, symbol=ring, line={"width": 2}) | {
-                "type": space.truth["type"]
-            }
+            centres = style.dots(*at, style.INK, 20, symbol=ring, line={"width": 2})
             sentence = "Each centre moves to its points' mean, and each point joins the nearest centre."
             sentence = (
                 run.ending

@@ -57,16 +57,18 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
         "title": {"text": title, "standoff": 6},
         "gridcolor": GRID,
         "zerolinecolor": FAINT,
-        "automargin": True,
         "exponentformat": "power",
+        "ticks": "",
     } | options
 
 
-def layout(x: dict[str, Any], y: dict[str, Any], **options: Any) -> dict[str, Any]:
+def layout(x: dict[str, Any], y: dict[str, Any], right: int = 10, **options: Any) -> dict[str, Any]:
+    """Margins are fixed unless an axis asks for ``automargin``, since fitting them draws a plot twice."""
+    left, bottom = (size if side.get("visible", bool(side)) else 6 for side, size in ((y, 58), (x, 42)))
     return {
         "xaxis": x,
         "yaxis": y,
-        "margin": {"l": 6, "r": 6, "t": 6, "b": 6},
+        "margin": {"l": left, "r": right, "t": 6, "b": bottom},
         "font": {"color": INK, "size": 13},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",

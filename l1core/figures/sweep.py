@@ -18,6 +18,7 @@ def _ticks(name: str, values: Any) -> dict[str, Any]:
         tickvals=list(range(len(labels))),
         ticktext=labels,
         tickfont={"size": 11},
+        automargin=True,
         showgrid=False,
         zeroline=False,
     )

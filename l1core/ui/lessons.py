@@ -6,19 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from l1core.ui.links import read_link
-from l1core.ui.server import HOME
+from l1core.ui.server import HOME, PAGES
 from l1core.ui.settings import OWN_DATA, SETTINGS, Settings, write
-
-PAGES = {
-    "compare": "Compare graphs",
-    "data": "Data",
-    "lasso": "Inside the lasso",
-    "clustering": "Clustering",
-    "rls": "Laplacian RLS",
-    "propagation": "Propagation",
-    "explore": "Explore",
-    "lessons": "Lessons",
-}
 
 
 @dataclass(frozen=True)

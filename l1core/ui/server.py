@@ -1,9 +1,12 @@
 """Starting the app, and what the server needs besides the pages."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse
@@ -11,7 +14,25 @@ from starlette.routing import Route
 from streamlit import net_util
 from streamlit.web import cli
 
+import l1core
+
+PAGES = {
+    "compare": "Compare graphs",
+    "data": "Data",
+    "lasso": "Inside the lasso",
+    "clustering": "Clustering",
+    "rls": "Laplacian RLS",
+    "propagation": "Propagation",
+    "explore": "Explore",
+    "lessons": "Lessons",
+}
 PLOTLY_URL = f"l1core-plotly-{version('plotly')}.js"
+# Plotly loads alongside Streamlit. And told where the server is, a link straight to a page does not first
+# probe for it under that page's address.
+_HEAD = (
+    f'<script type="module" async src="{PLOTLY_URL}"></script>'
+    '<script>window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href }</script>'
+)
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 _PACKAGE = Path(__file__).parents[1]
@@ -24,17 +45,25 @@ def routes(pages: Iterable[str]) -> list[Route]:
 
     def plotly(_: Request) -> FileResponse:
         script = str(files("plotly") / "package_data" / "plotly.min.js")
-        return FileResponse(script, headers={"Cache-Control": "max-age=31536000, immutable"})
-
-    def page(_: Request) -> HTMLResponse:
-        # Told where the server is, a link straight to a page does not first probe for it under that page.
-        index = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
-        hint = "<script>window.__streamlit = { BACKEND_BASE_URL: new URL('.', location).href }</script>"
-        return HTMLResponse(
-            index.replace("<head>", f"<head>{hint}", 1), headers={"Cache-Control": "no-cache"}
+        # Compressing it takes longer than sending it.
+        return FileResponse(
+            script, headers={"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
         )
 
-    return [Route("/{base:path}" + PLOTLY_URL, plotly), *(Route(f"/{name}", page) for name in pages)]
+    def page(_: Request) -> HTMLResponse:
+        index = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
+        return HTMLResponse(
+            index.replace("</head>", f"{_HEAD}</head>", 1), headers={"Cache-Control": "no-cache"}
+        )
+
+    return [Route("/{base:path}" + PLOTLY_URL, plotly), *(Route(f"/{name}", page) for name in ("", *pages))]
+
+
+@asynccontextmanager
+async def warming_up(_: Any) -> AsyncIterator[None]:
+    """Load the solver, or on a first run start to compile it, while the browser is still loading the page."""
+    threading.Thread(target=lambda: l1core.lasso_graph([[0], [1], [3]]), daemon=True).start()
+    yield
 
 
 def stay_offline() -> None:

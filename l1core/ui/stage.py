@@ -86,7 +86,11 @@ def _mount(
         if on_click and (click := st.session_state[key].get("click")):
             on_click(click)
 
-    parts = {part: static(f"stage.{part}") for part in ("html", "css", "js")}
+    parts = {
+        "html": static("stage.html"),
+        "css": static("stage.css"),
+        "js": static("paint.js") + static("stage.js"),
+    }
     stage = st.components.v2.component("l1core_stage", **parts, isolate_styles=False)  # type: ignore[arg-type]
     data = pack(steps) | {"height": height, "cue": cue, "ink": INK, "paper": PAPER, "plotly": PLOTLY_URL}
     stage(key=key, data=data, on_click_change=clicked)

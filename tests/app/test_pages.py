@@ -11,8 +11,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from l1core.data.catalogue import SHAPES, TABLES
-from l1core.ui.lessons import PAGES, lesson_files, read_lesson
+from l1core.ui.lessons import lesson_files, read_lesson
 from l1core.ui.links import read_link, write_link
+from l1core.ui.server import PAGES
 from l1core.ui.settings import DEFAULTS, SETTINGS
 from l1core.ui.text import literal
 

@@ -1,9 +1,5 @@
 // Draws the panels that stage.py packs, and plays their steps without asking the server.
 
-const plotly = (url) =>
-  (window.l1corePlotly ??= new Promise((onload, onerror) =>
-    document.head.append(Object.assign(document.createElement("script"), { src: url, onload, onerror }))));
-
 const make = (tag, className, text = "") => Object.assign(document.createElement(tag), { className, textContent: text });
 
 // Shared values arrive once, under a digest. Keeping their identity across reruns lets `draw` skip work.
@@ -26,25 +22,6 @@ function unpack(stage, data) {
   Object.assign(stage, { theme, values, steps: revive(data.steps), font: css.fontFamily, paper: theme[data.paper] });
 }
 
-function paintEdges({ canvas, div, plot }) {
-  const { xaxis, yaxis } = div._fullLayout ?? {};
-  const ratio = window.devicePixelRatio;
-  [canvas.width, canvas.height] = [div.clientWidth * ratio, div.clientHeight * ratio];
-  const pen = canvas.getContext("2d");
-  for (const { x, y, pairs, colour, width } of xaxis ? plot.edges : []) {
-    const px = x.map((v) => (xaxis._offset + xaxis.l2p(v)) * ratio);
-    const py = y.map((v) => (yaxis._offset + yaxis.l2p(v)) * ratio);
-    // Lines of one device pixel, stroked one by one, take the rasteriser's fast path.
-    Object.assign(pen, { strokeStyle: colour, lineWidth: pairs.length > 4000 ? 1 : width * ratio });
-    for (let e = 0; e < pairs.length; e += 2) {
-      pen.beginPath();
-      pen.moveTo(px[pairs[e]], py[pairs[e]]);
-      pen.lineTo(px[pairs[e + 1]], py[pairs[e + 1]]);
-      pen.stroke();
-    }
-  }
-}
-
 // Plotly writes into what it is given, so it gets copies of everything but the arrays of data.
 const fresh = (item) =>
   item?.constructor === Object ? Object.fromEntries(Object.entries(item).map(([k, v]) => [k, fresh(v)])) : item;
@@ -62,7 +39,7 @@ function save(stage, { plot, div }, format) {
     ({ mode: "lines", x: ends(x, pairs), y: ends(y, pairs), line: { color: colour, width } }));
   const literal = (text) => make("i", "", text).innerHTML;
   const traces = [...edges, ...plot.data].map((trace) =>
-    ({ ...fresh(trace), type: trace.type?.replace("gl", ""), showlegend: false }));
+    ({ ...fresh(trace), showlegend: false }));
   const keys = plot.legend.map(({ text, colour, symbol }) => ({
     x: [null], y: [null], name: literal(text), mode: symbol === null ? "lines" : "markers",
     line: { color: colour }, marker: { color: colour, symbol },
@@ -93,14 +70,13 @@ function listen(stage, panel) {
     stage.views[panel.plot.space] = view;
     show(stage, stage.index);
   };
-  div.on("plotly_afterplot", () => paintEdges(panel));
-  div.on("plotly_relayouting", () => paintEdges(panel));
   div.on("plotly_relayout", (change) => {
     if (panel.plot.space && Object.keys(change).some((key) => key.includes("axis.range")))
       look([div.layout.xaxis.range, div.layout.yaxis.range]);
+    else paint(panel);
   });
   div.on("plotly_doubleclick", () => {
-    panel.drawn = null;
+    panel.drawn = [];
     look(undefined);
   });
   div.on("plotly_click", ({ points: [hit] }) => {
@@ -118,17 +94,16 @@ async function draw(stage, panel, plot) {
   panel.plot = plot;
   for (const part of ["title", "subtitle", "warning"]) panel[part].textContent = panel[part].title = plot[part];
   const { clientWidth: width, clientHeight: height } = panel.div;
-  const state = [plot.layout, stage.views[plot.space], width, height, ...plot.data];
-  if (state.length === panel.drawn?.length && state.every((part, i) => part === panel.drawn[i])) return paintEdges(panel);
-  const first = !panel.div.on, layout = { ...layoutOf(stage, plot), width, height };
-  panel.drawn = state;
-  const traces = plot.data.map(fresh), zoom = Math.min(1.5, Math.max(0.6, Math.min(width, 1.5 * height) / 520));
-  // Markers on a map grow with the panel, so that they hide as few of its edges on a small one.
-  for (const { marker } of plot.space ? traces : []) if (marker?.size) marker.size *= zoom;
-  await Plotly.react(panel.div, traces, layout, { displayModeBar: false, doubleClick: false, showTips: false });
-  if (first) listen(stage, panel);
-  if (!panel.painted || !plot.edges.length) paintEdges(panel);
-  panel.painted = true;
+  const parts = plot.data.map(leftToPlotly);
+  const state = [plot.layout, stage.views[plot.space], width, height, ...parts.flatMap((part) => part.identity)];
+  if (state.length !== panel.drawn?.length || state.some((part, i) => part !== panel.drawn[i])) {
+    const first = !panel.drawn, layout = { ...layoutOf(stage, plot), width, height };
+    const config = { displayModeBar: false, doubleClick: false, showTips: false };
+    panel.drawn = state;
+    await Plotly.react(panel.div, parts.flatMap((part) => part.traces).map(fresh), layout, config);
+    if (first) listen(stage, panel);
+  }
+  paint(panel);
 }
 
 async function show(stage, index) {
@@ -199,7 +174,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   stage.timeline = data.steps.length > 1 || data.cue !== null;
   root.classList.toggle("timeline", stage.timeline);
   root.style.setProperty("--height", data.height);
-  plotly(data.plotly).then(() => {
+  import(new URL(data.plotly, location)).then(() => {
     const [cue, step] = data.cue ?? [], atEnd = stage.index === stage.steps?.length - 1;
     const index = cue !== stage.cue ? (step || Infinity) - 1 : atEnd ? Infinity : stage.index;
     stage.cue = cue;
