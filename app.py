@@ -28,7 +28,7 @@ def main() -> None:
             f"This server has no lesson called {lesson}; its settings are loaded without the text."
         )
         state.change(lesson="")
-    state.write_address(page.url_path)
+    state.write_address()
     work.reserve_slot()
     with st.container():
         for notice in notices:

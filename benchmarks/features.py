@@ -1,4 +1,4 @@
-"""Every other feature, through the library and the command: python benchmarks/features.py DATA_FOLDER"""
+"""Every other feature, through the library and the command: python benchmarks/features.py DATA_FOLDER [WORD...]"""
 
 import subprocess
 import sys
@@ -29,6 +29,8 @@ def tasks(file: Path) -> dict[str, Callable[[], Any]]:
     X, given, k = data.X, draw_labels(data.y, 3), len(data.classes)
     A = l1core.lasso_graph(X).affinity
 
+    grid = {"lam": np.geomspace(0.05, 0.6, 7), "k": range(4, 25, 3)}
+
     def command(*arguments: Any) -> Callable[[], Any]:
         line = [Path(sys.executable).with_name("l1core"), *map(str, arguments)]
         return partial(subprocess.run, line, check=True, capture_output=True)
@@ -45,7 +47,7 @@ def tasks(file: Path) -> dict[str, Callable[[], Any]]:
         "propagation": partial(propagate, A, given),
         "RLS along μ": partial(rls_path, X, A, given),
         'graph="auto", with labels': partial(choose_graph, X, given),
-        "sweep, 7 λ and 7 k": partial(l1core.sweep, X, data.y, {"lam": np.geomspace(0.05, 0.6, 7), "k": range(4, 25, 3)}, graphs=["l1", "knn"]),
+        "sweep, 7 λ and 7 k": partial(l1core.sweep, X, data.y, grid, graphs=["l1", "knn"]),
         "edge list": partial(export.edges_csv, data, A),
         "GraphML": partial(export.graphml, data, A),
         "`l1core --help`": command("--help"),
@@ -56,7 +58,10 @@ def tasks(file: Path) -> dict[str, Callable[[], Any]]:
 
 
 def write(file: Path, X: np.ndarray, y: np.ndarray) -> None:
-    lines = (",".join([*map(str, x), f"c{label}" * int(label >= 0)]) for x, label in zip(X.tolist(), y, strict=True))
+    lines = (
+        ",".join([*map(str, x), f"c{label}" * int(label >= 0)])
+        for x, label in zip(X.tolist(), y, strict=True)
+    )
     file.write_text("\n".join([",".join([*(f"x{j}" for j in range(X.shape[1])), "label"]), *lines]))
 
 
@@ -71,8 +76,8 @@ if __name__ == "__main__":
                 write(file, X, y)
                 write(file.with_stem("few"), X, draw_labels(y, 3))
                 for task, run in tasks(file).items():
-                    skipped = task == "t-SNE" and size > SIZES[0] and name == "letter"
-                    times.setdefault(task, []).append(np.nan if skipped else best_time(run, 2, 1.0)[0])
+                    if len(sys.argv) == 2 or any(word in task for word in sys.argv[2:]):
+                        times.setdefault(task, []).append(best_time(run, 2, 1.0)[0])
     heading("seconds", *(f"{size:,} x {width}" for width in (16, 784) for size in SIZES))
     for task, seconds in times.items():
-        row(task, *("–" if np.isnan(s) else f"{s:.2g}" for s in seconds))
+        row(task, *(f"{s:.2g}" for s in seconds))

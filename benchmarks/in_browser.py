@@ -101,7 +101,7 @@ def crowd(browser: Any, address: str, process: Any) -> None:
         for seed in range(10)
     ]
     heading("changes, all answered rightly", "server's memory, MB")
-    for turn in range(1, 41):
+    for turn in range(1, 31):
         for page in pages:
             drag(page, "λ ·", 0.3 + 0.6 * (turn * 0.382 % 1))
         before = [page.locator(".title").first.inner_text() for page in pages]

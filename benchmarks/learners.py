@@ -18,6 +18,7 @@ import graphlearning as gl
 import numpy as np
 from accuracy import Labelled, label_draws, load, peer_labels
 from sklearn import cluster, decomposition, semi_supervised
+from suite import large_set
 
 from l1core import knn_graph
 from l1core.data import catalogue
@@ -26,7 +27,6 @@ from l1core.learn.scores import cluster_scores
 from l1core.learn.spectral import spectral_clustering
 
 CASES = ("spirals 400", "digits", "mnist5k", "spirals 70,000", "mnist 70,000")
-SHIFTS = ((0, 0), (0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, -1))
 
 
 def spread(A: Any, given: np.ndarray) -> np.ndarray:
@@ -57,10 +57,8 @@ def points(case: str, folder: Path) -> Labelled:
         return data.X, data.y
     if case != "mnist 70,000":
         return load(case, folder)
-    with np.load(folder / "mnist10k.npz") as file:
-        images, y = file["X"].reshape(-1, 28, 28).astype(np.float32), file["y"].astype(int)
-    X = np.vstack([np.roll(images, shift, axis=(1, 2)).reshape(len(y), -1) for shift in SHIFTS])
-    return decomposition.PCA(50, random_state=0).fit_transform(X), np.tile(y, len(SHIFTS))
+    X, y = large_set(folder), np.load(folder / "mnist10k.npz")["y"].astype(int)
+    return decomposition.PCA(50, random_state=0).fit_transform(X), np.resize(y, len(X))
 
 
 def run(task: str, name: str, A: Any, y: np.ndarray, seconds: float) -> tuple[float, float]:

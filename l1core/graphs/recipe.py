@@ -70,11 +70,14 @@ class Recipe:
         """The same graph with every unread setting at its default, so that equal graphs compare equal."""
         return Recipe(self.kind, scale=self.scale, **self.settings())
 
-    def build(self, X: Any, *, progress: Progress | None = None, client: Any = None) -> "Graph":
+    def build(
+        self, X: Any, *, progress: Progress | None = None, client: Any = None, **sharing: Any
+    ) -> "Graph":
+        """Build the graph. ``sharing`` is the ``memo`` and ``max_edges`` of `Neighbourhoods`."""
         if self.kind == "l1":
             return self.build_along(X, [self.lam], progress=progress, client=client)[0]
         recipe, scaling, points = self._scale(X)
-        hoods = Neighbourhoods(points, self.sigma, self.sigma_factor, self.weighted)
+        hoods = Neighbourhoods(points, self.sigma, self.sigma_factor, self.weighted, **sharing)
         if self.kind == "epsilon" and self.epsilon == "auto":
             recipe = replace(recipe, epsilon=hoods.default_epsilon())
         return Graph(_join(recipe, hoods, None), recipe, points, scaling, hoods)

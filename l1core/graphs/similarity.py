@@ -1,6 +1,6 @@
 """Graphs that join points by distance: kNN, mutual kNN, epsilon and full; and the dot-product graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -15,14 +15,6 @@ from l1core.lasso.neighbours import all_distances, local_widths, nearest, within
 MAX_EDGES = 25_000_000
 
 
-def refuse_dense(kind: str, edges: float) -> None:
-    if edges > MAX_EDGES:
-        raise ValueError(
-            f"This {kind} graph would have about {edges:,.0f} edges, over the limit of {MAX_EDGES:,}; "
-            "use a sparser graph or fewer points."
-        )
-
-
 @dataclass(frozen=True, eq=False)
 class Neighbourhoods:
     """Checked points, and how the distance between two of them becomes a weight.
@@ -30,12 +22,15 @@ class Neighbourhoods:
     The weight is ``exp(-d^2 / (2 s_i s_j))``, with s = ``sigma_factor * sigma``, or 1 if not ``weighted``.
     With sigma "auto", s is each point's distance to its tenth neighbour. A weight that underflows is no edge.
     Each method returns the affinity among the points or, given ``new`` points, from those to them.
+    Graphs of the same points can share a ``memo``, and with it their searches for neighbours.
     """
 
     points: np.ndarray
     sigma: float | str = "auto"
     sigma_factor: float = 1.0
     weighted: bool = True
+    memo: dict[int, Any] = field(default_factory=dict, repr=False)
+    max_edges: int = MAX_EDGES
 
     def __post_init__(self) -> None:
         as_positive("sigma_factor", self.sigma_factor)
@@ -53,11 +48,28 @@ class Neighbourhoods:
     @cached_property
     def reach(self) -> np.ndarray:
         """Each distinct point's distance to its tenth neighbour."""
-        return local_widths(self.distinct)
+        return local_widths(self.distinct, search=self.search)
+
+    def search(self, distinct: np.ndarray, k: int, new: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """`nearest`, remembered. Few lengths are searched, each k at the same one, so ties always fall alike."""
+        if new is not None:
+            return nearest(distinct, k, new)
+        length = next((length for length in (12, 24, 50, 100) if length >= k), k)
+        if length not in self.memo:
+            self.memo[length] = nearest(distinct, length)
+        distance, index = self.memo[length]
+        return distance[:, :k], index[:, :k]
 
     def default_epsilon(self) -> float:
         """A radius that gives three points in four their ten neighbours."""
         return float(np.quantile(self.reach, 0.75)) * (1 + 1e-9)
+
+    def _refuse_dense(self, kind: str, edges: float) -> None:
+        if edges > self.max_edges:
+            raise ValueError(
+                f"This {kind} graph would have about {edges:,.0f} edges, over the limit of {self.max_edges:,}; "
+                "use a sparser graph or fewer points."
+            )
 
     def _weigh(
         self, distance: np.ndarray, source: np.ndarray, target: np.ndarray, new: np.ndarray | None
@@ -81,8 +93,8 @@ class Neighbourhoods:
 
     def knn(self, k: int, mutual: bool = False, new: np.ndarray | None = None) -> sparse.csr_matrix:
         n, k = len(self.distinct), as_count("k", k)
-        refuse_dense("kNN", n * min(k, n / 2))
-        distance, index = nearest(self.distinct, k, new)
+        self._refuse_dense("kNN", n * min(k, n / 2))
+        distance, index = self.search(self.distinct, k, new)
         source = np.repeat(np.arange(len(index)), index.shape[1])
         weight = self._weigh(distance.ravel(), source, index.ravel(), new)
         if new is not None:
@@ -94,22 +106,22 @@ class Neighbourhoods:
 
     def epsilon(self, radius: float, new: np.ndarray | None = None) -> sparse.csr_matrix:
         n, radius = len(self.points), as_positive("epsilon", radius)
-        if n * n / 2 > MAX_EDGES:
+        if n * n / 2 > self.max_edges:
             sample = self.points[np.random.default_rng(0).choice(n, 64)]
-            refuse_dense("epsilon", np.mean(all_distances(self.points, sample) < radius) * n * n / 2)
+            self._refuse_dense("epsilon", np.mean(all_distances(self.points, sample) < radius) * n * n / 2)
         distance, source, target = within(self.points, radius, new)
         weight = self._weigh(distance, self._rows(source, new), self.twins.group[target], new)
         return _matrix(weight, source, target, (n if new is None else len(new), n))
 
     def full(self, new: np.ndarray | None = None) -> sparse.csr_matrix:
-        refuse_dense("full", len(self.points) ** 2 / 2)
+        self._refuse_dense("full", len(self.points) ** 2 / 2)
         distance = all_distances(self.points, new)
         source = self._rows(np.arange(len(distance)), new)[:, None]
         return _from_dense(self._weigh(distance, source, self.twins.group, new), new is None)
 
     def dot(self, new: np.ndarray | None = None) -> sparse.csr_matrix:
         """max(x.z, 0), on the points as they are."""
-        refuse_dense("dot-product", len(self.points) ** 2 / 2)
+        self._refuse_dense("dot-product", len(self.points) ** 2 / 2)
         return _from_dense(np.maximum((self.points if new is None else new) @ self.points.T, 0), new is None)
 
 

@@ -1,5 +1,7 @@
 """Distances and nearest neighbours, and the Gaussian width that they give each point."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
@@ -10,6 +12,7 @@ from l1core.lasso.threads import core_count
 WIDTH_NEIGHBOUR = 10
 # Above this many columns a tree visits most points anyway, and matrix products are quicker.
 TREE_COLUMNS = 12
+Search = Callable[[np.ndarray, int, np.ndarray | None], tuple[np.ndarray, np.ndarray]]
 
 
 def unit_of(X: np.ndarray) -> float:
@@ -55,7 +58,9 @@ def nearest(X: np.ndarray, k: int, queries: np.ndarray | None = None) -> tuple[n
     return distance * unit, index
 
 
-def local_widths(distinct: np.ndarray, queries: np.ndarray | None = None) -> np.ndarray:
+def local_widths(
+    distinct: np.ndarray, queries: np.ndarray | None = None, *, search: Search = nearest
+) -> np.ndarray:
     """Each point's (or query's) distance to its tenth neighbour among rows that do not repeat.
 
     In a set of under 30 points a nearer neighbour is used, since the tenth may lie in another cluster.
@@ -63,7 +68,7 @@ def local_widths(distinct: np.ndarray, queries: np.ndarray | None = None) -> np.
     if len(distinct) == 1:
         return np.ones(1 if queries is None else len(queries))
     k = min(WIDTH_NEIGHBOUR, max(1, len(distinct) // 3))
-    widths = nearest(distinct, k, queries)[0][:, -1]
+    widths = search(distinct, k, queries)[0][:, -1]
     return np.maximum(widths, 1e-100 * unit_of(distinct))
 
 

@@ -49,6 +49,7 @@ class Sweep:
     n_clusters: int
     options: dict[str, Any] = field(default_factory=dict)
     noisy: Callable[[float, int], tuple[np.ndarray, np.ndarray]] | None = None
+    memos: dict[Any, dict[int, Any]] = field(default_factory=dict, repr=False)
 
     def axes(self, recipe: Recipe) -> dict[str, Sequence[float]]:
         """The part of the grid that this graph and the learner read."""
@@ -85,7 +86,13 @@ class Sweep:
         def graphs(rows: Any) -> list[Graph]:
             if recipe.kind == "l1":
                 return recipe.build_along(X[rows], lams, progress=progress)
-            return [recipe.build(X[rows])]
+            same_points = (
+                fixed.get("noise"),
+                job.seeds,
+                recipe.scale,
+                repr(rows) if isinstance(rows, slice) else rows.tobytes(),
+            )
+            return [recipe.build(X[rows], memo=self.memos.setdefault(same_points, {}))]
 
         if self.learner == "clustering":
             scored = self._cluster(graphs, y, job.seeds[0])

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from l1core.ui import state
+from l1core.ui.controls import shown
 from l1core.ui.lessons import Lesson, lesson_files, lesson_of, read_lesson
 from l1core.ui.scene import Scene
 from l1core.ui.server import HOME
@@ -48,7 +49,7 @@ def start_lesson(lesson: Lesson) -> None:
 
 def tutorial_button(name: str) -> None:
     """Offer one of the three experiments of Bodó's tutorial, which are lessons."""
-    if st.button(
+    if shown() and st.button(
         "Tutorial experiment", icon=":material/science:", help="Load Bodó's experiment, on stand-in data."
     ):
         start_lesson(read_lesson(lesson_files()[name]))

@@ -71,7 +71,7 @@ def grid_links(scene: Scene, graph: Graph) -> sparse.csr_matrix:
 def rls_options(scene: Scene) -> dict[str, Any]:
     return {
         "mu": scene["mu"],
-        "ridge": scene["ridge"],
+        "ridge": scene.value("ridge"),
         "laplacian": scene["smoother"],
         "kernel": scene["boundary"],
     }

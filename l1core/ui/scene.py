@@ -27,7 +27,10 @@ from l1core.ui.work import cached
 
 Result = TypeVar("Result")
 LABELS_A_CLASS = 3
+RIDGES = {"linear": 1e-3, "gaussian": 1e-5}
 GRID = 56
+# Lower than the library's limit, since many visitors share the memory.
+MAX_EDGES = 5_000_000
 SCALED = {
     "none": "used as they are",
     "zscore": "scaled to mean 0 and variance 1",
@@ -119,12 +122,17 @@ class Scene:
         """The chosen point's index, if one is chosen."""
         return self["point"] - 1 if self["point"] != AUTO and self["point"] <= len(self.data.X) else None
 
+    @property
+    def searches(self) -> dict[int, Any]:
+        """The searches for neighbours that this data's graphs share."""
+        return self.remember("Finding neighbours", None, lambda _: {})
+
     @cached_property
     def distances(self) -> dict[str, float]:
         """The default σ and ε, and the reach of the data, which set the sliders' ranges."""
 
         def measure(_: Progress) -> dict[str, float]:
-            hoods = Neighbourhoods(self.points)
+            hoods = Neighbourhoods(self.points, memo=self.searches)
             extent = 2 * np.hypot.reduce(self.points - self.points.mean(axis=0), axis=1).max()
             sigma, epsilon = float(f"{np.median(hoods.reach):.3g}"), hoods.default_epsilon()
             return {"sigma": sigma, "epsilon": epsilon, "extent": max(float(extent), 2 * epsilon)}
@@ -138,7 +146,7 @@ class Scene:
         return self.remember("Choosing a kernel", None, lambda _: defaults.default_kernel(self.points))
 
     def value(self, name: str) -> float:
-        """σ, ε, the ridge or λ as a number, also where the setting is "auto"."""
+        """σ, ε, λ or either ridge as a number, also where the setting is "auto"."""
         if self[name] != AUTO:
             return self[name]
         if name == "lam":
@@ -156,6 +164,8 @@ class Scene:
                 recipe,
                 lambda _: defaults.default_lam(pose(self.points, self.kernel, **options)),
             )
+        if name == "ridge":
+            return RIDGES[self["boundary"]]
         return defaults.default_l2(self.kernel) if name == "l2" else self.distances[name]
 
     def recipe(self, kind: str) -> Recipe:
@@ -181,7 +191,13 @@ class Scene:
 
     def build(self, recipe: Recipe) -> Graph:
         label = f"Building the {TITLES[recipe.kind]} graph"
-        return self.remember(label, recipe, lambda progress: recipe.build(self.data.X, progress=progress))
+        return self.remember(
+            label,
+            recipe,
+            lambda progress: recipe.build(
+                self.data.X, progress=progress, memo=self.searches, max_edges=MAX_EDGES
+            ),
+        )
 
     def graph(self, kind: str) -> Graph:
         return self.build(self.recipe(kind))

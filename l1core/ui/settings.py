@@ -257,7 +257,7 @@ SETTINGS = {
     "ridge": Setting(
         "γ · ridge weight",
         "The penalty on the size of the hyperplane's weights; not the lasso's λ.",
-        0.001,
+        AUTO,
         span=(1e-6, 10.0),
     ),
     "smoother": Setting(
@@ -312,5 +312,5 @@ RESETS = {
     "seed": ("clicks",),
     "scale": _UNITS,
     "kernel": ("lam",),
-    "boundary": ("mu",),
+    "boundary": ("mu", "ridge"),
 }

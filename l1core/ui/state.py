@@ -54,14 +54,16 @@ def code_of(kind: str) -> str:
 
 
 def read_address(page: str) -> list[str]:
-    """Take over the address bar's settings if the app did not write them; return what went wrong."""
+    """Take a new visitor's settings from the address bar, and return what could not be restored.
+
+    From then on the address only follows the settings: it lags behind them when controls move quickly.
+    """
+    last_page, st.session_state["page"] = st.session_state.get("page"), page
+    if last_page is not None:
+        if last_page != page and not current()["lesson"]:
+            change(step=0)
+        return []
     query = st.query_params.to_dict()
-    written_on, written = st.session_state.get("address", (None, None))
-    if written_on not in (None, page) and not query:  # moving to another page empties the query
-        current()["step"] = 0
-        return []
-    if query == written:
-        return []
     settings, lost = read_link(query)
     notices = []
     if query.get("v", VERSION) != VERSION:
@@ -81,8 +83,7 @@ def read_address(page: str) -> list[str]:
     return notices
 
 
-def write_address(page: str) -> None:
+def write_address() -> None:
     query = write_link(current(), everything=False)
-    st.session_state["address"] = page, query
     if st.query_params.to_dict() != query:
         st.query_params.from_dict(query)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from l1core.ui import runs, scripts, state
 from l1core.ui.controls import ladder
 from l1core.ui.scene import Scene
 from l1core.ui.settings import DEFAULTS
-from l1core.ui.work import busy
+from l1core.ui.work import busy, cached
 
 # Seconds of work between redraws, and how many sweeps a visitor's page remembers.
 SLICE, KEPT = 0.7, 8
@@ -88,7 +89,10 @@ def plan(scene: Scene) -> tuple[Sweep, Hashable, list[str]]:
         code.append(f"noisy=lambda level, seed: ((noisy := {again}).X, noisy.y)")
     lines = [f"result = {scripts.call('sweep', *code, **options)}", "print(result.verdict)"]
     source = scene.with_settings(noise=0.0).source if "noise" in grid else scene.source
-    return plan_sweep(scene.data.X, scene.data.y, grid, noisy=noisy, **options), (source, lines[0]), lines
+    sweep = plan_sweep(scene.data.X, scene.data.y, grid, noisy=noisy, **options)
+    # The plan is made anew at every redraw, so its searches for neighbours are kept beside it.
+    memos = cached((source, "searches", lines[0]), "Planning", lambda _: sweep.memos)
+    return replace(sweep, memos=memos), (source, lines[0]), lines
 
 
 def done_so_far(key: Hashable) -> dict[int, list[Trial]]:
