@@ -35,11 +35,11 @@ cuts = [
     if (splits := runs.splits(scene, graph))
 ]
 player([first, *cuts, *rest], "clustering")
-text.notes([*reasons, *(note for result in results for note in result.notes), scene.map.remark])
+text.notes([*reasons, *(note for result in results for note in result.notes)])
 
 lines = [
     f"result = {scripts.call('spectral_clustering', 'graph.affinity', str(k), 'points=graph.points', **options)}",
-    "print(recipe.kind, f'cut = {result.cuts.cut:.3g}')",
+    "print(recipe.kind, f'cut = {result.cuts.cut:,.4g}')",
     *["print(f'accuracy {cluster_scores(data.y, result.labels).accuracy:.1%}')"] * bool(scene.data.classes),
 ]
 table = results_table(scene, graphs, [{"cluster": result.labels + 1} for result in results])

@@ -58,7 +58,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
 text.notes(
     [
-        where.remark,
         scene.scaling_note * (scene.scaling.method != "none"),
         *(note for note in data.notes if "sample" in note),
     ]

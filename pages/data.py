@@ -62,4 +62,3 @@ with picture:
         where = scene.map
         subtitle = f"{size:,} points · {columns:,} columns · {len(data.classes) or 'no'} classes"
         chart([where.plot([where.truth], data.name, subtitle, legend=where.truth_keys)], "preview", above=10)
-        text.notes([where.remark])

@@ -61,18 +61,15 @@ if view == "rebuild":
         "linear": "The sum is of rows standardised to mean 0 and variance 1.",
         "gaussian": "The sum is in the Gaussian kernel's feature space, where every point has length 1.",
     }
-    text.notes([f"This is {data.id_name} {data.ids[point]}. {sum_of[lasso.kernel]}", where.remark])
+    text.notes([f"This is {data.id_name} {data.ids[point]}. {sum_of[lasso.kernel]}"])
 elif view == "path":
     path = scene.remember("Following the path", key, lambda _: edge_path(lasso, point))
     player(path_steps(where, point, path, scene["along"]), "path", on_click=state.choose_point)
-    text.notes([where.remark])
 elif view == "pruning":
     rank = min(scene["rank"], *data.X.shape)
     trace = scene.remember("Tracing Castnet", (*key, rank), lambda _: pruning_trace(lasso, point, rank))
     player(pruning_steps(where, point, trace), "pruning", on_click=state.choose_point)
-    text.notes(
-        ["These are the rounds of the Castnet solver for this point, started from no edges.", where.remark]
-    )
+    text.notes(["These are the rounds of the Castnet solver for this point, started from no edges."])
 else:
     lanes = scene.remember(
         "Racing the solvers",

@@ -17,7 +17,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     more = (
         st.popover("More", help="μ, the ridge, the Laplacian and the draw of labels.")
         if controls.shown()
-        else st.container()
+        else st.sidebar
     )
 learning.require_labels(scene, "unlabelled", on_click)
 

@@ -12,7 +12,7 @@ from l1core.figures.points import Map
 from l1core.graphs.diagnostics import Diagnostics
 
 MAX_DRAWN = 20_000
-EDGE_KEY = Key("edge (darker is heavier)", style.GREY)
+EDGE_KEY = Key("edge (fainter is lighter)", style.GREY)
 CROSS_KEY = Key("edge between classes", style.ALERT)
 
 

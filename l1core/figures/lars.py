@@ -77,7 +77,17 @@ def path_steps(where: Map, point: int, path: EdgePath, along: str = "lam") -> li
             line={"width": 3},
         )
         traces = [faint, *chosen_point(where, point, path.rows[active]), ring]
-        plots = [Plot(traces, layout, "Edges", f"{active.sum()} at this knot", SIGN_KEYS, edges, space)]
+        plots = [
+            Plot(
+                traces,
+                layout,
+                "Edges",
+                f"{active.sum()} at this knot",
+                (*where.keys, *SIGN_KEYS),
+                edges,
+                space,
+            )
+        ]
         for base, shape, curves, now, title, subtitle in (
             (
                 weights,

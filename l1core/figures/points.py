@@ -51,12 +51,18 @@ def class_keys(names: Sequence[str], none: str = "") -> tuple[Key, ...]:
 class Map:
     """A data set's points at the (N, 2) positions ``xy``.
 
-    ``remark`` says how the positions were made, and is empty if they are the data's own coordinates.
+    ``projection`` names how the positions were made, and is empty if they are the data's own coordinates.
     """
 
     data: Dataset
     xy: np.ndarray
-    remark: str = ""
+    projection: str = ""
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        """A legend entry that says so, if the picture is a projection."""
+        text = f"{self.projection} of {self.data.X.shape[1]:,} columns, which are all used"
+        return (Key(text, style.GREY, "◫", 101),) * bool(self.projection)
 
     @cached_property
     def origin(self) -> tuple[np.ndarray, float]:
@@ -113,7 +119,7 @@ class Map:
 
     @property
     def truth_keys(self) -> tuple[Key, ...]:
-        return class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else "")
+        return (*self.keys, *class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else ""))
 
     def outlined(self, rows: np.ndarray, labels: np.ndarray, grow: float = 7) -> dict[str, Any]:
         """Some points drawn large, with an outline, over the others."""
@@ -124,7 +130,8 @@ class Map:
         return Edges(*self.at, pairs.astype(np.uint16 if len(self.xy) < 2**16 else np.uint32), colour, width)
 
     def plot(self, data: list[dict[str, Any]], title: str = "", subtitle: str = "", **parts: Any) -> Plot:
-        return Plot(data, self.layout, title, subtitle, space=self.space, **parts)
+        legend = tuple(dict.fromkeys((*self.keys, *parts.pop("legend", ()))))
+        return Plot(data, self.layout, title, subtitle, legend, space=self.space, **parts)
 
     def grid(self, side: int) -> np.ndarray:
         """(side * side, 2) positions that cover the points with a margin, row by row."""

@@ -58,12 +58,15 @@ def hidden_accuracy(where: Map, given: np.ndarray, labels: np.ndarray) -> str:
 
 def _convergence(runs: Sequence[Watched]) -> tuple[list[dict], dict, tuple[Key, ...]]:
     styles = list(zip(runs, (style.INK, style.PINK), ("solid", "dash"), strict=False))
+    distances = np.log10(np.concatenate([w.run.distance[w.run.distance > 0] for w in runs] + [np.ones(1)]))
+    decades = [max(np.floor(distances.min()), -8) - 0.05, np.ceil(distances.max()) + 0.05]
     curves = [
         style.line(w.run.iterations[1:-1], w.run.distance[1:-1], c, w.name, dash=dash)
         for w, c, dash in styles
     ]
     layout = style.layout(
-        style.axis("iteration", type="log", dtick=1), style.axis("‖y − limit‖", type="log", dtick=1)
+        style.axis("iteration", type="log", dtick=1),
+        style.axis("‖y − limit‖", type="log", dtick=1, range=decades),
     )
     return (
         curves,
@@ -81,7 +84,7 @@ def propagation_steps(
         where.outlined(rows, given[rows], 7 if len(rows) < 100 else 1),
         class_keys(classes, "no class"),
     )
-    keys += (GIVEN_KEY, Key("paler is less confident", style.faded(style.BLUE, 0.3), "●", 0))
+    keys += (GIVEN_KEY, Key("fainter is less confident", style.faded(style.BLUE, 0.3), "●", 0))
     edges = [edge_layers(where, watched.affinity, depth=0.5, most=BACKDROP) for watched in runs]
     if any(watched.affinity.nnz > 2 * BACKDROP for watched in runs):
         keys += (Key(f"the heaviest {BACKDROP:,} edges", style.GREY),)

@@ -76,9 +76,12 @@ def _in_space(where: Map, given: np.ndarray, fitted: Fitted) -> View:
         "gridcolor": style.FAINT,
         "showspikes": False,
     }
+    # Look almost along the last plane, so that the points on both sides of it show.
+    normal, along, _ = np.linalg.svd(fitted.path[-1].weights.T).Vh
+    eye = 1.35 * along + 0.35 * normal + [0, 0, 0.3]
     scene = {f"{name}axis": side for name in "xyz"} | {
         "aspectmode": "cube",
-        "camera": {"eye": dict.fromkeys("xyz", 0.85)},
+        "camera": {"eye": dict(zip("xyz", eye, strict=True))},
     }
     layout = style.layout({}, {}, scene=scene, uirevision=where.space)
 
@@ -94,7 +97,7 @@ def _in_space(where: Map, given: np.ndarray, fitted: Fitted) -> View:
             "j": [1, 2],
             "k": [2, 3],
             "color": colour,
-            "opacity": 0.4,
+            "opacity": 0.35,
             "hoverinfo": "skip",
         }
         return mesh | dict(zip("xyz", corners.T, strict=True))
@@ -134,16 +137,10 @@ def _along_the_normals(
     def distances(fit: RLS) -> np.ndarray:
         return _lead(fit.values, column) / (np.linalg.norm(fit.weights) or 1.0 if flat else 1.0)
 
-    what = (
-        "distance from the {} hyperplane"
-        if flat
-        else "{} lead of "
-        + style.literal(classes[present[column]][:20]).replace("{", "{{").replace("}", "}}")
-        if many
-        else "{} score"
-    )
+    what = "distance from the hyperplane" if flat else "score"
+    what = f"lead of class {style.literal(classes[present[column]][:20])}" if many else what
     x, y = (
-        style.axis(what.format(name), showgrid=False, zerolinewidth=2.5, zerolinecolor=c, rangemode="tozero")
+        style.axis(f"{name}: {what}", showgrid=False, zerolinewidth=2.5, zerolinecolor=c, rangemode="tozero")
         for name, c in (("LapRLS", SMOOTH), ("RLS", PLAIN))
     )
     layout, plain, rows = (

@@ -255,7 +255,7 @@ class SpectralStory:
             subtitle = f"accuracy {scores.accuracy:.1%} · NMI {scores.nmi:.2f}, by the true labels"
         plot = self._map(self.where.by_class(self.result.labels), subtitle, self._keys)
         formula = (
-            f"cut = {cuts.cut:.3g}, ratio cut = {cuts.ratio:.3g}, normalised cut = {cuts.normalised:.3g}"
+            f"cut = {cuts.cut:,.4g}, ratio cut = {cuts.ratio:.3g}, normalised cut = {cuts.normalised:.3g}"
         )
         return Step(
             [plot, *extra],

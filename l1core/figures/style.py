@@ -59,6 +59,7 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
         "zerolinecolor": FAINT,
         "exponentformat": "power",
         "ticks": "",
+        "ticklabelstandoff": 3,
     } | options
 
 

@@ -103,10 +103,9 @@ class Scene:
             if columns == 3:
                 angle = np.radians(self["turn"])
                 view = np.array([[1, 0], [0, np.cos(angle)], [0, np.sin(angle)]])
-                return Map(self.data, self.points @ view, "The picture is a flat view of 3-D points.")
+                return Map(self.data, self.points @ view, "flat view")
             name = {"pca": "PCA", "tsne": "t-SNE"}[self["projection"]]
-            remark = f"The picture is a 2-D projection ({name}); everything is computed on all {columns:,} columns."
-            return Map(self.data, project(self.points, self["projection"]), remark)
+            return Map(self.data, project(self.points, self["projection"]), f"{name} projection")
 
         return self.remember("Laying out the points", self["turn" if columns == 3 else "projection"], lay_out)
 
