@@ -16,7 +16,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     learning.graph_choice()
     graphs, reasons = learning.chosen_graphs(scene, None)
     k = runs.cluster_count(scene, graphs[0])
-    controls.number("clusters", k, len(scene.data.X), width=130)
+    controls.number("clusters", k, len(scene.data.X), width=150)
     controls.select("laplacian", width=140)
     controls.select("assign", disabled=k != 2, width=140)
     tutorial_button("1-sigma")

@@ -26,7 +26,7 @@ lasso, key = cast(LassoGraph, graph.lasso), (graph.recipe, point)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     view = controls.segments("view")
     if view != "race":
-        controls.number("point", point + 1, len(data.X), width=130)
+        controls.number("point", point + 1, len(data.X), width=150)
     if view == "rebuild" and data.image_shape:
         controls.toggle("thumbnails")
     elif view == "path":

@@ -31,7 +31,7 @@ for graph in graphs:
 steps = propagation_steps(scene.map, learning.used_classes(scene), scene.given, watched, scene["method"])
 player(steps, "propagation", on_click=on_click)
 shading = "The shading is the class that a new point would get: the weighted mean of its neighbours' values."
-text.notes([*reasons, shading * shaded])
+text.notes([*reasons, *(note for one in watched for note in one.run.result.notes), shading * shaded])
 
 results = [one.run.result for one in watched]
 columns = [{"prediction": learning.class_names(scene, r.labels), "confidence": r.confidence} for r in results]

@@ -106,7 +106,9 @@ def propagation_steps(
                 hidden_accuracy(where, given, run.labels[at]),
                 f"{unreached:,} without a class" * bool(unreached),
             )
-            warning = " ".join(run.result.notes) * int(last)
+            warning = f"No label reaches {unreached:,} of the points, so they get no class." * bool(
+                last and unreached
+            )
             subtitle = " · ".join(filter(None, parts))
             plots.append(
                 where.plot(traces, watched.name, subtitle, edges=layers, legend=keys, warning=warning)

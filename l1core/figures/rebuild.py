@@ -93,7 +93,7 @@ def images_plot(where: Map, point: int, rebuilt: Rebuilt, rivals: Mapping[str, n
     if rebuilt.residual is not None and rebuilt.point is not None:
         terms.append(
             (
-                f"+ {rest} more<br>" * (rest > 0) + "+ error",
+                f"+ {rest} more<br>" * (rest > 0) + "+ residual",
                 0.5 + rebuilt.residual / (np.ptp(rebuilt.point) or 1),
             )
         )
@@ -105,7 +105,7 @@ def images_plot(where: Map, point: int, rebuilt: Rebuilt, rivals: Mapping[str, n
                 *(("", shade(X[row])) for row in rows[: MOST_IMAGES + 1]),
             ]
         )
-    across, down = round(2.3 * width), round(1.2 * height)
+    across, down = round(2.7 * width), round(1.2 * height)
     sheet, labels = np.full((down * len(lines), across * (MOST_IMAGES + 2)), np.nan, np.float32), []
     for i, line in enumerate(lines):
         for j, (text, image) in enumerate(line):

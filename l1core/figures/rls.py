@@ -75,6 +75,8 @@ def _in_space(where: Map, given: np.ndarray, fitted: Fitted) -> View:
         "title": {"text": ""},
         "gridcolor": style.FAINT,
         "showspikes": False,
+        "zeroline": False,
+        "dtick": 0.43,
     }
     # Look almost along the last plane, so that the points on both sides of it show.
     normal, along, _ = np.linalg.svd(fitted.path[-1].weights.T).Vh

@@ -41,9 +41,7 @@ def _bind(name: str, widget: Callable[..., Any], value: Any = None, **options: A
         value = actual if value is None else value
         if st.session_state.get(key) != value:
             st.session_state[key] = value
-        label = options.pop("label", setting.label) + " (auto)" * (
-            actual == AUTO and setting.span is not None
-        )
+        label = setting.label + " (auto)" * (actual == AUTO and widget == st.select_slider)
         options = {
             "help": setting.help,
             "on_change": lambda: state.change(**{name: st.session_state[key]}),

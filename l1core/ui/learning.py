@@ -35,7 +35,7 @@ def label_controls(scene: Scene) -> Callable[[Click], None]:
     """Draw the controls for labels, and return what a click on a point does."""
     data = scene.data
     if data.classes and scene.per_class is not None:
-        controls.number("per_class", scene.per_class, width=135)
+        controls.number("per_class", scene.per_class, width=150)
     modes = {TRUE_LABEL: "gives its true label"} if data.classes and not scene.partly_labelled else {}
     modes |= {c: f"labels it {name}" for c, name in enumerate(scene.classes)} | {
         UNLABELLED: "removes its label"
