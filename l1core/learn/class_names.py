@@ -21,10 +21,17 @@ def number_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     y = column_or_1d(np.array(y, dtype=object) if mixed else y, warn=True)
     series = pd.Series(y)
     given = ~(series.isna() | series.isin([UNLABELLED, str(UNLABELLED), ""])).to_numpy()
+    labels = y[given]
+    if labels.dtype == object:
+        text = [isinstance(label, str) for label in labels]
+        if any(text) and not all(text):
+            raise ValueError("The labels mix text and numbers; give them all as one or the other.")
+        # A None among numbers makes an array of objects, which scikit-learn takes for text.
+        labels = labels if any(text) else np.array(labels.tolist())
     if given.any():
-        check_classification_targets(y[given])
+        check_classification_targets(labels)
     numbers = np.full(len(y), UNLABELLED)
-    classes, numbers[given] = np.unique(y[given], return_inverse=True)
+    classes, numbers[given] = np.unique(labels, return_inverse=True)
     return classes, numbers
 
 

@@ -44,6 +44,10 @@ class _GraphEstimator(BaseEstimator):
     def _takes_affinity(self) -> bool:
         return isinstance(self.graph, str) and self.graph == "precomputed"
 
+    @property
+    def _points(self) -> np.ndarray | None:
+        return self.choice_.graph.points if self.choice_ else None
+
     def _check(self, X: Any, *, fitting: bool) -> Any:
         if not fitting:
             check_is_fitted(self)
@@ -104,14 +108,16 @@ class SpectralClustering(ClusterMixin, _GraphEstimator):
     def fit(self, X: Any, y: Any = None, *, progress: Progress | None = None) -> Self:
         """Cluster the rows of X; y is ignored. ``progress`` is called with the share of the graph built."""
         X = self._check(X, fitting=True)
-        self._build(X, None, progress, X)
         seed = self.random_state
+        if isinstance(seed, Integral) and int(seed) < 0:
+            raise ValueError(f"The random seed is {seed}; give 0 or more.")
+        self._build(X, None, progress, X)
         self.result_ = spectral_clustering(
             self.affinity_matrix_,
             self.n_clusters,
             laplacian=self.laplacian,
             assign=self.assign,
-            points=self.choice_.graph.points if self.choice_ else None,
+            points=self._points,
             seed=int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
         )
         self.labels_, self.notes_ = self.result_.labels, self.result_.notes
@@ -147,7 +153,7 @@ class LabelPropagation(ClassifierMixin, _GraphEstimator):
         X = self._check(X, fitting=True)
         self.classes_, numbers = number_classes(y)
         self._build(X, numbers, progress, X)
-        self.result_ = propagate(self.affinity_matrix_, numbers, self.method)
+        self.result_ = propagate(self.affinity_matrix_, numbers, self.method, points=self._points)
         self.transduction_ = name_classes(self.classes_, self.result_.labels)
         self.label_distributions_, self.notes_ = self.result_.probabilities, self.result_.notes
         if (self.result_.labels == UNLABELLED).any():

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from l1core.data.arrays import as_positive
+from l1core.lasso.neighbours import unit_of
 
 # With more points than this, the kernel is centred on this many (Nyström's method), labelled ones first.
 LANDMARKS = 600
@@ -29,28 +30,35 @@ class GaussianFeatures:
     sampled: bool
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return np.exp(_squared_distances(X, self.landmarks) / (-2 * self.sigma**2)) @ self.whitening
+        return _gaussian(X, self.landmarks, self.sigma) @ self.whitening
 
 
 def gaussian_features(X: np.ndarray, labelled: np.ndarray, sigma: float | str = "auto") -> GaussianFeatures:
     """Fit the map. "auto" takes sigma as the median distance within which a twentieth of the points lie."""
     shuffled = np.random.default_rng(0).permutation(len(X))
     landmarks = X[shuffled[np.argsort(~labelled[shuffled], kind="stable")[:LANDMARKS]]]
-    squared = _squared_distances(landmarks, landmarks)
-    width = _auto_width(squared) if sigma == "auto" else as_positive("sigma", sigma)
-    R, pivots, rank, _ = linalg.lapack.dpstrf(np.exp(squared / (-2 * width**2)), tol=1e-9)
+    width = _auto_width(landmarks) if sigma == "auto" else as_positive("sigma", sigma)
+    R, pivots, rank, _ = linalg.lapack.dpstrf(_gaussian(landmarks, landmarks, width), tol=1e-9)
     whitening = linalg.solve_triangular(R[:rank, :rank], np.eye(rank))
     return GaussianFeatures(width, landmarks[pivots[:rank] - 1], whitening, len(X) > LANDMARKS)
 
 
-def _auto_width(squared: np.ndarray) -> float:
+def _gaussian(X: np.ndarray, Z: np.ndarray, sigma: float) -> np.ndarray:
+    squared, unit = _squared_distances(X, Z)
+    # Beyond this ratio the kernel is 0 between any two points that float64 tells apart.
+    return np.exp(-0.5 * min(unit / sigma, 1e100) ** 2 * squared)
+
+
+def _auto_width(landmarks: np.ndarray) -> float:
+    squared, unit = _squared_distances(landmarks, landmarks)
     rank = min(max(len(squared) // 20, 5), len(squared) - 1)
     reach = np.median(np.partition(squared, rank, axis=1)[:, rank])
     # Many equal points make that distance 0, up to rounding.
-    return float(np.sqrt(reach if reach > 1e-12 * squared.max() else squared.mean() or 1.0))
+    return unit * float(np.sqrt(reach if reach > 1e-12 * squared.max() else squared.mean() or 1.0))
 
 
-def _squared_distances(X: np.ndarray, Z: np.ndarray) -> np.ndarray:
-    centre = Z.mean(axis=0)
-    X, Z = X - centre, Z - centre
-    return np.maximum((X**2).sum(axis=1)[:, None] - 2 * X @ Z.T + (Z**2).sum(axis=1), 0)
+def _squared_distances(X: np.ndarray, Z: np.ndarray) -> tuple[np.ndarray, float]:
+    """Return the squared distances in a unit that keeps them from overflowing, and that unit."""
+    centre, unit = Z.mean(axis=0), float(unit_of(Z))
+    X, Z = (X - centre) / unit, (Z - centre) / unit
+    return np.maximum((X**2).sum(axis=1)[:, None] - 2 * X @ Z.T + (Z**2).sum(axis=1), 0), unit

@@ -26,8 +26,8 @@ def core_spectrum(
 
     # A point that is very faintly joined has entries in the eigenvectors that are lost in rounding.
     core = (sizes >= least) & (d > 1e-14 * np.median(d))
-    # A graph that is mostly fragments has nothing better to offer.
-    enough = max(k, n / 2)
+    # A graph that is mostly fragments, or would keep under two points a cluster, has nothing better to offer.
+    enough = max(2 * k, n / 2)
     core, parts, spectrum = among(core if core.sum() >= enough else np.ones(n, bool))
     # Nor has one whose large parts are so tightly knit that any split of them would be arbitrary.
     if spectrum.values[k - 1] > spectrum.scale / 2 and (~core & (sizes > 1) & (sizes < least)).any():

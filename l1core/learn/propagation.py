@@ -1,6 +1,6 @@
 """Label propagation in closed form, and its rule for new points."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,11 @@ from scipy.special import softmax
 
 from l1core.data.arrays import as_option
 from l1core.data.dataset import UNLABELLED
+from l1core.data.twins import find_twins
+from l1core.graphs.affinity import TWIN_LINKS
 from l1core.graphs.laplacian import degrees, reciprocal
 from l1core.learn.eigen import components_by_size
-from l1core.learn.inputs import as_affinity, as_links, encode_labels
+from l1core.learn.inputs import as_affinity, as_coordinates, as_links, encode_labels
 from l1core.learn.systems import solve_grounded
 from l1core.learn.wording import counted
 
@@ -66,7 +68,7 @@ class Propagation(Prediction):
         return Prediction(self.classes, shares(as_links(links, len(self.values)) @ self.probabilities))
 
 
-def propagate(affinity: Any, y: Any, method: str = "auto") -> Propagation:
+def propagate(affinity: Any, y: Any, method: str = "auto", *, points: Any = None) -> Propagation:
     """Spread integer labels (-1 is unlabelled) over a graph, by solving for the limit of the iteration.
 
     With P = D^-1 A and Y the given labels, one 0/1 column a class, ``method`` is one of
@@ -76,11 +78,33 @@ def propagate(affinity: Any, y: Any, method: str = "auto") -> Propagation:
     - "transposed": the limit of y <- P'y with the given labels held, D_u L_uu^-1 A_ul D_l^-1 Y_l;
     - "poisson": L F = B with d'F = 0, where B is Y_l less its mean on the labelled points and 0 elsewhere.
 
+    Given the (N, M) ``points``, the copies of a much-repeated row act as one point: see `settle_repeats`.
+
     >>> propagate([[0, 1, 0], [1, 0, 4], [0, 4, 0]], [0, -1, 1]).probabilities[1]
     array([0.2, 0.8])
     """
     A = as_affinity(affinity)
-    return settle(A, *encode_labels(y, A.shape[0]), method)
+    classes, Y = encode_labels(y, A.shape[0])
+    if points is None:
+        return settle(A, classes, Y, method)
+    return settle_repeats(A, classes, Y, method, as_coordinates(points, len(Y)))
+
+
+def settle_repeats(
+    A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str, points: np.ndarray
+) -> Propagation:
+    """`settle`, with the unlabelled copies of a much-repeated row held at the mean of its labels, if any.
+
+    A sparse graph joins such a row to only a few of its copies, so a label on another row can be nearer than
+    one on its own. Copies that have no label among them share the mean of their results.
+    """
+    twins, given = find_twins(points), Y.any(axis=1)
+    pooled = (twins.copies[twins.group] > TWIN_LINKS) & ~given
+    if not pooled.any():
+        return settle(A, classes, Y, method)
+    result = settle(A, classes, np.where(pooled[:, None], component_means(Y, given, twins.group), Y), method)
+    means = component_means(result.probabilities, pooled, twins.group)
+    return replace(result, probabilities=np.where(pooled[:, None], means, result.probabilities))
 
 
 def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str) -> Propagation:

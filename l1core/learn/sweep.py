@@ -161,7 +161,7 @@ class Sweep:
     def _predict(self, graph: Graph, given: np.ndarray, options: dict[str, Any]) -> np.ndarray:
         if self.learner == "rls":
             return laplacian_rls(graph.points, graph.affinity, given, **options).labels
-        return propagate(graph.affinity, given, **options).labels
+        return propagate(graph.affinity, given, points=graph.points, **options).labels
 
     def collect(self, trials: Sequence[Trial]) -> SweepResult:
         return SweepResult(

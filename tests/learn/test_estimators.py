@@ -120,3 +120,48 @@ def test_hyperplanes_are_in_the_units_of_the_input():
     assert model.choice_.recipe.scale == "zscore"
     np.testing.assert_allclose(data.X @ model.coef_.T + model.intercept_, model.decision_function(data.X))
     assert not hasattr(LaplacianRLS(kernel="gaussian").fit(data.X, data.y), "coef_")
+
+
+@pytest.mark.parametrize("graph", ["auto", "l1", "knn", "mutual_knn"])
+@pytest.mark.parametrize("method", ["auto", "transposed", "poisson"])
+def test_much_repeated_rows_follow_the_labels_on_their_copies(graph, method):
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 2, (1500, 2))
+    y = np.where(rng.random(1500) < 0.02, X[:, 0], -1)
+    assert (LabelPropagation(graph, method=method).fit(X, y).transduction_ == X[:, 0]).all()
+
+
+def test_copies_without_a_label_agree_and_a_dissenting_label_is_kept():
+    X, y = np.repeat([0, 1, 9, 10], 200)[:, None], np.full(800, -1)
+    y[[0, 1, 2, 700]] = 0, 0, 1, 1
+    expected = np.repeat([0, 1], 400)
+    expected[2] = 1
+    model = LabelPropagation(Recipe("knn", k=1)).fit(X, y)
+    assert (model.transduction_ == expected).all()
+    assert np.allclose(model.label_distributions_[3:200], [2 / 3, 1 / 3])
+    assert not np.ptp(model.label_distributions_[200:400], axis=0).any()
+
+
+@pytest.mark.parametrize("first, second", [(1, 2), (True, False), (2.0, 5.0)])
+def test_none_is_unlabelled_among_numbers(first, second):
+    model = LabelPropagation().fit([[0], [1], [10], [11]], [first, None, second, None])
+    assert model.transduction_.tolist() == [first, first, second, second]
+
+
+def test_mixed_labels_and_a_negative_seed_are_refused_in_words():
+    with pytest.raises(ValueError, match="mix text and numbers"):
+        LabelPropagation().fit([[0], [1], [10]], ["a", None, 2])
+    with pytest.raises(ValueError, match="seed is -1"):
+        SpectralClustering(2, random_state=np.int64(-1)).fit([[0], [1], [10]])
+
+
+def test_the_far_one_of_three_points_is_a_cluster():
+    assert SpectralClustering(2).fit_predict([[0], [1], [5]]).tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_kernel_rls_does_not_depend_on_the_unit(unit):
+    X, y = np.array([[0.0], [30], [270], [300]]), [0, -1, -1, 1]
+    usual, scaled = (LaplacianRLS(kernel="gaussian").fit(X * s, y) for s in (1, unit))
+    assert scaled.transduction_.tolist() == [0, 0, 1, 1]
+    assert np.allclose(scaled.result_.values, usual.result_.values)
