@@ -106,9 +106,8 @@ def _propagate(args: argparse.Namespace) -> None:
     with _progress() as progress:
         model.fit(data.X, data.y, progress=progress)
     _tell([model.choice_.reason])
-    _write(
-        args, results_csv(data, {**_given_labels(data), "prediction": class_names(data, model.transduction_)})
-    )
+    prediction = class_names(data, model.transduction_)
+    _write(args, results_csv(data, {**_given_labels(data), "prediction": prediction}))
 
 
 def _given_labels(data: "Dataset") -> dict[str, Any]:

@@ -11,7 +11,8 @@ from l1core.data.dataset import DataError
 from l1core.data.limits import check_shape
 from l1core.data.numerals import find_decimal, is_number, is_word, parse
 from l1core.data.roles import names_a_role
-from l1core.data.table import Settings, Table, counted, distinct_names, listing
+from l1core.data.table import Settings, Table, distinct_names
+from l1core.data.wording import counted, listing
 
 Row = list[str | None]
 _BATCH_CELLS = 200_000

@@ -16,7 +16,8 @@ from l1core.data.dataset import DataError
 from l1core.data.grid import from_columns
 from l1core.data.limits import check_shape, open_archive
 from l1core.data.roles import names_a_role
-from l1core.data.table import Settings, Table, distinct_names, listing
+from l1core.data.table import Settings, Table, distinct_names
+from l1core.data.wording import listing
 
 Shape = tuple[int, ...]
 _FEATURE_NAMES = ("x", "fea", "data", "features")

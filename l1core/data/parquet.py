@@ -7,7 +7,8 @@ import pyarrow.parquet as pq
 from l1core.data.dataset import DataError
 from l1core.data.grid import from_columns
 from l1core.data.limits import check_bytes, check_shape
-from l1core.data.table import Settings, Table, distinct_names, listing
+from l1core.data.table import Settings, Table, distinct_names
+from l1core.data.wording import listing
 
 
 def read_parquet(raw: bytes, settings: Settings) -> Table:

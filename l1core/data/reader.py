@@ -15,7 +15,8 @@ from l1core.data.limits import check_bytes
 from l1core.data.matrices import read_mat, read_npy, read_npz
 from l1core.data.parquet import read_parquet
 from l1core.data.roles import AUTO, Roles, check_columns, default_roles, is_missing, looks_like_classes
-from l1core.data.table import Settings, Table, counted, listing
+from l1core.data.table import Settings, Table
+from l1core.data.wording import counted, listing
 from l1core.data.workbook import read_workbook
 
 Source = str | PathLike[str] | bytes

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from l1core.data.numerals import MISSING, is_number
-from l1core.data.table import Table, listing
+from l1core.data.table import Table
+from l1core.data.wording import listing
 
 AUTO = "auto"
 _LABEL_WORDS = {

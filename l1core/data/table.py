@@ -89,18 +89,3 @@ def distinct_names(headings: Sequence[str | None]) -> list[str]:
             name = f"{stem} ({copies[stem]})"
         names[name] = None
     return list(names)
-
-
-def listing(names: Sequence[str], most: int = 6) -> str:
-    """Quote the first few names for a message.
-
-    >>> listing("abc", most=2)
-    "'a', 'b' and 1 more"
-    """
-    shown = ", ".join(repr(name if len(name) <= 60 else name[:57] + "...") for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
-
-
-def counted(count: int, noun: str) -> str:
-    """Return "1 row" or "2,000 rows"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

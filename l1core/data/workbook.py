@@ -9,7 +9,8 @@ from python_calamine import CalamineWorkbook
 from l1core.data.dataset import DataError
 from l1core.data.grid import tabulate
 from l1core.data.limits import check_shape, open_archive
-from l1core.data.table import Settings, Table, listing
+from l1core.data.table import Settings, Table
+from l1core.data.wording import listing
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 

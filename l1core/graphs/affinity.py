@@ -11,18 +11,12 @@ WEIGHTS = ("auto", "squared", "abs")
 TWIN_LINKS = 10
 
 
-def strengths(coefficients: sparse.csr_matrix, kernel: str, weights: str = "auto") -> sparse.csr_matrix:
+def strengths(coefficients: sparse.csr_matrix, weights: str = "auto") -> sparse.csr_matrix:
     """Non-negative edge strengths: the coefficients' sizes ("abs"), or their squares.
 
-    Squares are the default under either kernel, since the small weights are the ones that cross classes.
+    Squares are the default, since the small weights are the ones that cross classes.
     """
     return abs(coefficients) if as_option("weights", weights, WEIGHTS) == "abs" else coefficients.power(2)
-
-
-def lasso_affinity(coefficients: sparse.csr_matrix, kernel: str, weights: str = "auto") -> sparse.csr_matrix:
-    """(S + S') / 2 for the `strengths` S."""
-    directed = strengths(coefficients, kernel, weights)
-    return (directed + directed.T) / 2
 
 
 def spread_to_twins(affinity: sparse.csr_matrix, twins: Twins, full: np.ndarray | float) -> sparse.csr_matrix:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from l1core.data.wording import counted
 from l1core.graphs.recipe import Graph
 
 
@@ -55,10 +56,6 @@ def _cause(graph: Graph) -> str:
     return causes.get(recipe.kind, "σ is so narrow")
 
 
-def _count(points: int, one: str, many: str) -> str:
-    return f"1 point {one}" if points == 1 else f"{points:,} points {many}"
-
-
 def complaints(graph: Graph, found: Diagnostics, ids: np.ndarray | None = None) -> list[str]:
     """Plain sentences on whatever makes the graph degenerate; none for a healthy one."""
     n, lasso, sentences = len(found.degrees), graph.lasso, []
@@ -67,7 +64,7 @@ def complaints(graph: Graph, found: Diagnostics, ids: np.ndarray | None = None) 
         flat = found.isolated[np.ptp(graph.points[found.isolated], axis=1) == 0]
         if len(flat):
             names = ", ".join(map(str, (flat if ids is None else ids[flat])[:5])) + ", …" * (len(flat) > 5)
-            subject = _count(len(flat), "is", "are")
+            subject = f"{counted(len(flat), 'point')} {'is' if len(flat) == 1 else 'are'}"
             sentences.append(
                 f"{subject} constant across the columns, so without correlation or edge: {names}."
             )
@@ -75,14 +72,15 @@ def complaints(graph: Graph, found: Diagnostics, ids: np.ndarray | None = None) 
         columns = graph.points.shape[1]
         if columns <= 3:
             sentences.append(
-                f"Correlations between rows of {columns} numbers say little: use the Gaussian kernel."
+                f"Correlations between rows of {counted(columns, 'number')} say little: use the Gaussian kernel."
             )
         elif np.median(np.diff(lasso.coefficients.indptr)) >= 0.8 * min(columns - 1, n - 1) > 4:
             sentences.append(
                 "λ is so small that points use nearly as many neighbours as there are dimensions."
             )
     if lonely:
-        sentences.append(f"{_cause(graph)} that {_count(lonely, 'has', 'have')} no edge.")
+        verb = "has" if lonely == 1 else "have"
+        sentences.append(f"{_cause(graph)} that {counted(lonely, 'point')} {verb} no edge.")
     pieces = found.components - len(found.isolated)
     if pieces > max(10, n / 25):
         cause = "k is so small" if graph.recipe.kind == "knn" else _cause(graph)

@@ -116,11 +116,8 @@ def edge_path(graph: LassoGraph, row: int) -> EdgePath:
     first_edge = np.where(barred, 0, target if form.positive else abs(target)).max()
     path = node_path(form, p, PATH_END * (min(lam, first_edge) if first_edge > MIN_LAM else lam))
     count = np.count_nonzero(path.lams > lam) + KNOTS_BEYOND
-    lams, events, columns = (
-        path.lams[:count],
-        np.r_[path.events[:count][:-1], ENDS],
-        path.columns[:count][:-1],
-    )
+    lams, columns = path.lams[:count], path.columns[:count][:-1]
+    events = np.r_[path.events[:count][:-1], ENDS]
     active = columns[np.sort(np.unique(columns, return_index=True)[1])]
     weights = path.knots[:count][:, active].toarray()
     with serial_blas():

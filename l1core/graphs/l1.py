@@ -13,7 +13,7 @@ from scipy import sparse
 from l1core.data.arrays import as_count, as_option, as_points, as_positive
 from l1core.data.scaling import Scaling, fit_scaling
 from l1core.graphs import defaults
-from l1core.graphs.affinity import WEIGHTS, lasso_affinity, spread_to_twins, strengths
+from l1core.graphs.affinity import WEIGHTS, spread_to_twins, strengths
 from l1core.lasso.certificate import entry_lambdas
 from l1core.lasso.kernels import Form
 from l1core.lasso.problem import MIN_LAM, Codes, Problem, pose
@@ -61,7 +61,8 @@ class LassoGraph:
     @cached_property
     def affinity(self) -> sparse.csr_matrix:
         problem = self.problem
-        distinct = lasso_affinity(self.surroundings, self.kernel, self.weights)
+        directed = strengths(self.surroundings, self.weights)
+        distinct = (directed + directed.T) / 2
         if not problem.twins.any:
             return distinct
         # Constant rows all standardise to zero, which does not make them alike.
@@ -81,7 +82,7 @@ class LassoGraph:
 
     def link(self, X: Any) -> sparse.csr_matrix:
         """The affinities from new points to the graph's points."""
-        return strengths(self.code(X), self.kernel, self.weights)
+        return strengths(self.code(X), self.weights)
 
 
 def _resolve(
@@ -141,7 +142,7 @@ def lasso_graphs(
     cancel: threading.Event | None = None,
     solver_options: dict[str, Any] | None = None,
 ) -> list[LassoGraph]:
-    """Return `lasso_graph` at each of ``lams``, far sooner than one by one: each node goes on from the last."""
+    """Return `lasso_graph` at each of ``lams``, quickly: each node goes on from its last answer."""
     given = [_as_lam(lam) for lam in lams]
     as_option("weights", weights, WEIGHTS)
     crew = Crew(core_count() if threads is None else as_count("threads", threads), progress, cancel)

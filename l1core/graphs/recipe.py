@@ -60,7 +60,8 @@ class Recipe:
 
     def __repr__(self) -> str:
         changed = (f.name for f in fields(self)[1:] if getattr(self, f.name) != f.default)
-        return f"Recipe({', '.join([repr(self.kind), *(f'{name}={getattr(self, name)!r}' for name in changed)])})"
+        arguments = [repr(self.kind), *(f"{name}={getattr(self, name)!r}" for name in changed)]
+        return f"Recipe({', '.join(arguments)})"
 
     def settings(self) -> dict[str, Any]:
         """The settings that this kind of graph reads."""
@@ -109,7 +110,7 @@ def _join(recipe: Recipe, hoods: Neighbourhoods, new: np.ndarray | None) -> spar
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """A built graph. ``recipe`` names the scaling, kernel and epsilon that "auto" chose; ``points`` is scaled."""
+    """A graph of scaled ``points``. ``recipe`` names the scaling, kernel and epsilon that "auto" chose."""
 
     affinity: sparse.csr_matrix
     recipe: Recipe

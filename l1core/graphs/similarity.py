@@ -51,7 +51,7 @@ class Neighbourhoods:
         return local_widths(self.distinct, search=self.search)
 
     def search(self, distinct: np.ndarray, k: int, new: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-        """`nearest`, remembered. Few lengths are searched, each k at the same one, so ties always fall alike."""
+        """`nearest`, remembered. Each k is cut from a search of fixed length, so ties always fall alike."""
         if new is not None:
             return nearest(distinct, k, new)
         length = next((length for length in (12, 24, 50, 100) if length >= k), k)
@@ -78,10 +78,8 @@ class Neighbourhoods:
         if not self.weighted:
             return np.ones(distance.shape)
         if self.sigma == "auto":
-            near, far = (
-                (self.reach if new is None else local_widths(self.distinct, new))[source],
-                self.reach[target],
-            )
+            widths = self.reach if new is None else local_widths(self.distinct, new)
+            near, far = widths[source], self.reach[target]
         else:
             near = far = np.asarray(self.sigma)
         with np.errstate(over="ignore"):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
+from l1core.data.wording import counted
 from l1core.graphs.laplacian import degrees, reciprocal, rescaled
 from l1core.learn.eigen import components_by_size
 from l1core.learn.inputs import as_affinity, encode_labels
@@ -20,7 +21,6 @@ from l1core.learn.propagation import (
 )
 from l1core.learn.sparse_kernels import iterate
 from l1core.learn.systems import arrays
-from l1core.learn.wording import counted
 
 # Every iteration up to 10, then ten round numbers in each decade up to 100,000.
 SCHEDULE = (*range(1, 11), *(m * 10**e for e in range(4) for m in (12, 15, 20, 25, 30, 40, 50, 60, 80, 100)))

@@ -10,12 +10,12 @@ from scipy.special import softmax
 from l1core.data.arrays import as_option
 from l1core.data.dataset import UNLABELLED
 from l1core.data.twins import find_twins
+from l1core.data.wording import counted
 from l1core.graphs.affinity import TWIN_LINKS
 from l1core.graphs.laplacian import degrees, reciprocal
 from l1core.learn.eigen import components_by_size
 from l1core.learn.inputs import as_affinity, as_coordinates, as_links, encode_labels
 from l1core.learn.systems import solve_grounded
-from l1core.learn.wording import counted
 
 METHODS = ("auto", "harmonic", "transposed", "poisson")
 # Harmonic values are flat below this share of the variance that they would have if all were 0 or 1.
@@ -98,7 +98,7 @@ def settle_repeats(
     A sparse graph joins such a row to only a few of its copies, so a label on another row can be nearer than
     one on its own. Copies that have no label among them share the mean of their results.
     """
-    twins, given = find_twins(points), Y.any(axis=1)
+    twins, given = find_twins(points), Y.sum(axis=1) > 0
     pooled = (twins.copies[twins.group] > TWIN_LINKS) & ~given
     if not pooled.any():
         return settle(A, classes, Y, method)

@@ -8,13 +8,13 @@ from scipy import sparse
 
 from l1core.data.dataset import UNLABELLED
 from l1core.data.twins import find_twins
+from l1core.data.wording import counted
 from l1core.graphs.laplacian import reciprocal
 from l1core.learn.cuts import Cuts, cut_values
 from l1core.learn.fragments import core_spectrum, place_the_rest
 from l1core.learn.inputs import as_affinity, as_coordinates
 from l1core.learn.kmeans import KMeansRun, kmeans
 from l1core.learn.propagation import component_means
-from l1core.learn.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,7 +80,8 @@ class Sweep:
         if "noise" in fixed:
             level, seed = fixed["noise"], job.seeds[0]
             X, y = self.noisy(level, seed) if self.noisy else (add_noise(X, level, seed), y)
-        recipe = replace(job.recipe, **{name: value for name, value in fixed.items() if name != "noise"})  # type: ignore[arg-type]
+        settings = {name: value for name, value in fixed.items() if name != "noise"}
+        recipe = replace(job.recipe, **settings)  # type: ignore[arg-type]
         lams = axes.get("lam", [recipe.lam])
 
         def graphs(rows: Any) -> list[Graph]:
