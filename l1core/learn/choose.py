@@ -12,7 +12,7 @@ from l1core.graphs.defaults import default_kernel
 from l1core.graphs.recipe import TITLES, Graph, Recipe
 from l1core.lasso.threads import Crew, Progress
 from l1core.learn.inputs import as_affinity, encode_labels
-from l1core.learn.propagation import settle_repeats
+from l1core.learn.propagation import settle
 
 NEIGHBOURS = Recipe("knn", sigma_factor=0.5)
 # Cross-validation needs this many labels, and runs on at most this many points, half of them labelled.
@@ -127,7 +127,7 @@ def _held_out_right(graph: Graph, y: np.ndarray) -> np.ndarray:
     for fold in range(FOLDS):
         held, kept = tested[fold::FOLDS], Y.copy()
         kept[held] = 0
-        predicted[held] = settle_repeats(A, classes, kept, "auto", graph.points).labels[held]
+        predicted[held] = settle(A, classes, kept, "auto", graph.points).labels[held]
     return predicted[tested] == y[tested]
 
 

@@ -9,16 +9,9 @@ from scipy import linalg
 from l1core.data.wording import counted
 from l1core.graphs.laplacian import degrees, reciprocal, rescaled
 from l1core.learn.eigen import components_by_size
+from l1core.learn.groups import component_means, find_repeats
 from l1core.learn.inputs import as_affinity, encode_labels
-from l1core.learn.propagation import (
-    Prediction,
-    Propagation,
-    component_means,
-    poisson_shares,
-    poisson_source,
-    settle,
-    shares,
-)
+from l1core.learn.propagation import Prediction, Propagation, poisson_shares, poisson_source, settle, shares
 from l1core.learn.sparse_kernels import iterate
 from l1core.learn.systems import arrays
 
@@ -57,16 +50,24 @@ class PropagationRun:
 
 
 def watch_propagation(
-    affinity: Any, y: Any, method: str = "auto", *, start: str | int = "zeros", seed: int = 0
+    affinity: Any,
+    y: Any,
+    method: str = "auto",
+    *,
+    start: str | int = "zeros",
+    seed: int = 0,
+    points: Any = None,
 ) -> PropagationRun:
     """Iterate y <- P y ("auto", "harmonic"), y <- P'y ("transposed") or F <- P F + D^-1 B ("poisson").
 
     ``start`` sets the unlabelled points at first: "zeros", "random" (a class each, by ``seed``) or a label.
     The run is judged by its distance from the limit, since a slow run changes little while still far off.
+    ``points`` is as in `propagate`.
     """
     A = as_affinity(affinity)
     classes, Y = encode_labels(y, A.shape[0])
-    result = settle(A, classes, Y, method)
+    result = settle(A, classes, Y, method, points)
+    Y = find_repeats(points, Y).hold(Y)
     limit, given, reached = result.values, Y.sum(axis=1) > 0, result.probabilities.any(axis=1)
     free = reached & ~given
     d, component = degrees(A), components_by_size(A)

@@ -1,6 +1,6 @@
 """Label propagation in closed form, and its rule for new points."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,11 @@ from scipy.special import softmax
 
 from l1core.data.arrays import as_option
 from l1core.data.dataset import UNLABELLED
-from l1core.data.twins import find_twins
 from l1core.data.wording import counted
-from l1core.graphs.affinity import TWIN_LINKS
 from l1core.graphs.laplacian import degrees, reciprocal
 from l1core.learn.eigen import components_by_size
-from l1core.learn.inputs import as_affinity, as_coordinates, as_links, encode_labels
+from l1core.learn.groups import component_means, find_repeats
+from l1core.learn.inputs import as_affinity, as_links, encode_labels
 from l1core.learn.systems import solve_grounded
 
 METHODS = ("auto", "harmonic", "transposed", "poisson")
@@ -78,38 +77,20 @@ def propagate(affinity: Any, y: Any, method: str = "auto", *, points: Any = None
     - "transposed": the limit of y <- P'y with the given labels held, D_u L_uu^-1 A_ul D_l^-1 Y_l;
     - "poisson": L F = B with d'F = 0, where B is Y_l less its mean on the labelled points and 0 elsewhere.
 
-    Given the (N, M) ``points``, the copies of a much-repeated row act as one point: see `settle_repeats`.
+    Given the (N, M) ``points``, the copies of a much-repeated row act as one point: see `Repeats`.
 
     >>> propagate([[0, 1, 0], [1, 0, 4], [0, 4, 0]], [0, -1, 1]).probabilities[1]
     array([0.2, 0.8])
     """
     A = as_affinity(affinity)
-    classes, Y = encode_labels(y, A.shape[0])
-    if points is None:
-        return settle(A, classes, Y, method)
-    return settle_repeats(A, classes, Y, method, as_coordinates(points, len(Y)))
+    return settle(A, *encode_labels(y, A.shape[0]), method, points)
 
 
-def settle_repeats(
-    A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str, points: np.ndarray
-) -> Propagation:
-    """`settle`, with the unlabelled copies of a much-repeated row held at the mean of its labels, if any.
-
-    A sparse graph joins such a row to only a few of its copies, so a label on another row can be nearer than
-    one on its own. Copies that have no label among them share the mean of their results.
-    """
-    twins, given = find_twins(points), Y.sum(axis=1) > 0
-    pooled = (twins.copies[twins.group] > TWIN_LINKS) & ~given
-    if not pooled.any():
-        return settle(A, classes, Y, method)
-    result = settle(A, classes, np.where(pooled[:, None], component_means(Y, given, twins.group), Y), method)
-    means = component_means(result.probabilities, pooled, twins.group)
-    return replace(result, probabilities=np.where(pooled[:, None], means, result.probabilities))
-
-
-def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str) -> Propagation:
+def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str, points: Any) -> Propagation:
     """Do the work of `propagate` on a checked affinity matrix and encoded labels."""
     as_option("method", method, METHODS)
+    repeats = find_repeats(points, Y)
+    Y = repeats.hold(Y)
     given = Y.sum(axis=1) > 0
     if method == "poisson":
         values, probabilities, converged = _poisson(A, Y)
@@ -128,6 +109,7 @@ def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str)
             "The labels are so few that the values came out nearly flat, so each class's background level "
             "was taken off before the classes were compared."
         )
+    probabilities = repeats.average(probabilities)
     if unreached := int((~probabilities.any(axis=1)).sum()):
         notes.append(
             f"No label reaches {counted(unreached, 'point')}, left without a class; "
@@ -183,12 +165,6 @@ def poisson_source(Y: np.ndarray, component: np.ndarray) -> np.ndarray:
     """Return the labels less their mean in each component, so that L F = B has a solution."""
     given = Y.sum(axis=1) > 0
     return Y - given[:, None] * component_means(Y, given, component)
-
-
-def component_means(values: np.ndarray, weights: np.ndarray, component: np.ndarray) -> np.ndarray:
-    """Return for each node the weighted mean of ``values`` over its component, or 0 if that has no weight."""
-    weights = weights * reciprocal(np.bincount(component, weights))[component]
-    return (sparse.csr_array((weights, (component, np.arange(len(values))))) @ values)[component]
 
 
 def _poisson(A: sparse.csr_array, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:

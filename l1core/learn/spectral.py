@@ -12,9 +12,9 @@ from l1core.data.wording import counted
 from l1core.graphs.laplacian import reciprocal
 from l1core.learn.cuts import Cuts, cut_values
 from l1core.learn.fragments import core_spectrum, place_the_rest
+from l1core.learn.groups import component_means
 from l1core.learn.inputs import as_affinity, as_coordinates
 from l1core.learn.kmeans import KMeansRun, kmeans
-from l1core.learn.propagation import component_means
 
 
 @dataclass(frozen=True, eq=False)

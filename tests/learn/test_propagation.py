@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
+from l1core import knn_graph
 from l1core.learn import systems
 from l1core.learn.iteration import watch_propagation
 from l1core.learn.propagation import METHODS, propagate
@@ -168,3 +169,11 @@ def test_threads_share_an_input_that_stays_unchanged():
         results = list(pool.map(lambda _: propagate(A, labelled(200, GIVEN)).values, range(16)))
     assert all(np.array_equal(values, results[0]) for values in results)
     np.testing.assert_array_equal(A.toarray(), before)
+
+
+def test_a_watched_run_holds_repeated_rows_at_their_labels():
+    X, y = np.repeat([0, 1], 300)[:, None], np.full(600, -1)
+    y[[0, 450]] = 0, 1
+    run = watch_propagation(knn_graph(X), y, points=X)
+    assert run.converged
+    assert (run.labels == X[:, 0]).all()
