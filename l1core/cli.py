@@ -128,6 +128,9 @@ def _recipe(args: argparse.Namespace) -> "Recipe":
         raise ValueError(
             f"--{unread[kind][0]} does not apply to the {kind} graph; drop it or change --graph."
         )
+    # As in the library, a named kernel or a distance refers to the columns as they are.
+    as_given = any(given.get(name, "auto") != "auto" for name in ("kernel", "sigma", "epsilon"))
+    given.setdefault("scale", "none" if as_given else "auto")
     return Recipe(kind, **given)
 
 

@@ -36,6 +36,8 @@ text.notes([*reasons, *(note for one in watched for note in one.run.result.notes
 results = [one.run.result for one in watched]
 columns = [{"prediction": learning.class_names(scene, r.labels), "confidence": r.confidence} for r in results]
 code = scripts.classifying(
-    scene, graphs, scripts.call("propagate", "graph.affinity", "given", method=scene["method"])
+    scene,
+    graphs,
+    scripts.call("propagate", "graph.affinity", "given", "points=graph.points", method=scene["method"]),
 )
 export_fold(scene, graphs, code, {"predictions": results_table(scene, graphs, columns)})

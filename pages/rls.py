@@ -27,7 +27,7 @@ with more:
     size = len(scene.data.X)
     controls.slider("mu", controls.ladder(size / 100, size * 1e5), paths[0][-1].mu)
     controls.slider("ridge", controls.ladder(1e-6, 10, 36), scene.value("ridge"))
-    controls.back_to_auto("mu", "ridge")
+    controls.back_to_defaults("mu", "ridge")
     controls.select("smoother")
     if scene.grid is None and len(paths[0][0].classes) > 2:
         controls.pick("focus", {int(c): scene.classes[c] for c in paths[0][0].classes})

@@ -61,7 +61,7 @@ class Map:
     @property
     def keys(self) -> tuple[Key, ...]:
         """A legend entry that says so, if the picture is a projection."""
-        text = f"{self.projection} of {self.data.X.shape[1]:,} columns, which are all used"
+        text = f"{self.projection} of {self.data.X.shape[1]:,} columns"
         return (Key(text, style.GREY, "◫", 101),) * bool(self.projection)
 
     @cached_property

@@ -41,7 +41,9 @@ def neighbour_plots(
     faint, y = where.truth | {"opacity": 0.4}, where.data.y
 
     def plot(name: str, rows: np.ndarray, edges: tuple[Edges, ...]) -> Plot:
-        kin = f" · {(y[rows] == y[point]).sum():,} of its class" * bool(y[point] >= 0)
+        known = y[rows][y[rows] >= 0]
+        among = f" the {len(known):,} labelled are of" * (len(known) < len(rows))
+        kin = f" · {(known == y[point]).sum():,} of{among} its class" * bool(y[point] >= 0)
         traces, keys = [faint, *chosen_point(where, point, rows)], (*where.truth_keys, *SIGN_KEYS)
         return Plot(traces, layout, name, f"{len(rows):,} neighbours{kin}", keys, edges, space)
 

@@ -23,7 +23,9 @@ def default_kernel(X: np.ndarray) -> str:
     X = X[_sample(len(X), CANDIDATES)]
     X = X[find_twins(X).first]
     n, width = X.shape
-    if n <= RANK or width <= 3:
+    # In a few yes-or-no columns, rows correlate by chance, and a constant row would be left without an edge.
+    coarse = width < WIDE and (len(np.unique(X)) <= 2 * width or not np.ptp(X, axis=1).all())
+    if n <= RANK or width <= 3 or coarse:
         return "linear" if width >= WIDE else "gaussian"
     unit, nodes = standardise(X), np.arange(min(SAMPLE, n))
     similar = np.abs(unit[nodes] @ unit.T)

@@ -84,7 +84,9 @@ def complaints(graph: Graph, found: Diagnostics, ids: np.ndarray | None = None) 
     pieces = found.components - len(found.isolated)
     if pieces > max(10, n / 25):
         cause = "k is so small" if graph.recipe.kind == "knn" else _cause(graph)
-        sentences.append(f"{cause} that the graph falls into {pieces:,} pieces.")
+        sentences.append(
+            ("The rest" if lonely else f"{cause} that the graph") + f" falls into {pieces:,} pieces."
+        )
     share = found.edges / (n * (n - 1) / 2)
     if share > 0.5 and n > 20 and graph.recipe.kind not in ("full", "dot"):
         cause = {"l1": "σ is so wide", "epsilon": "ε is so large"}.get(graph.recipe.kind, "k is so large")

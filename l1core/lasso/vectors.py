@@ -8,11 +8,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 BYTES = 64
+# A call omits an intrinsic's first parameter, which a type checker cannot know.
+intrinsic: Any = extending.intrinsic
 
 
 class Vector(types.Type):
@@ -65,13 +67,17 @@ def lanes(_: Any, array: Any) -> Any:
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
     vector = Vector(array.dtype)
-    return _operation(vector, (array, types.intp), lambda b, data, i: b.load(_address(b, data, i, vector), align=1))
+    return _operation(
+        vector, (array, types.intp), lambda b, data, i: b.load(_address(b, data, i, vector), align=1)
+    )
 
 
 @intrinsic
 def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     arguments = array, types.intp, Vector(array.dtype)
-    return _operation(types.none, arguments, lambda b, data, i, v: b.store(v, _address(b, data, i, vector), align=1))
+    return _operation(
+        types.none, arguments, lambda b, data, i, v: b.store(v, _address(b, data, i, vector), align=1)
+    )
 
 
 @intrinsic
@@ -102,7 +108,9 @@ def summed(_: Any, x: Any) -> Any:
         parts = [builder.extract_element(value, ir.IntType(32)(i)) for i in range(x.lanes)]
         while len(parts) > 1:
             half = len(parts) // 2
-            parts = [builder.fadd(a, b, flags=("fast",)) for a, b in zip(parts[:half], parts[half:], strict=True)]
+            parts = [
+                builder.fadd(a, b, flags=("fast",)) for a, b in zip(parts[:half], parts[half:], strict=True)
+            ]
         return parts[0]
 
     return _operation(x.dtype, (x,), emit)

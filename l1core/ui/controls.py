@@ -8,7 +8,7 @@ import streamlit as st
 
 from l1core.ui import state
 from l1core.ui.lessons import lesson_of
-from l1core.ui.settings import AUTO, SETTINGS
+from l1core.ui.settings import AUTO, DEFAULTS, SETTINGS
 
 # What stays on show when presenting without a lesson.
 BASICS = (
@@ -99,13 +99,13 @@ def ladder(low: float, high: float, count: int = 60) -> list[float]:
     return sorted({float(f"{value:.2g}") for value in np.geomspace(low, high, count)})
 
 
-def back_to_auto(*names: str) -> None:
-    if shown(*names) and any(state.current()[name] != AUTO for name in names):
+def back_to_defaults(*names: str) -> None:
+    if shown(*names) and any(state.current()[name] != DEFAULTS[name] for name in names):
         st.button(
-            "Back to auto",
+            "Back to defaults",
             key=f"auto_{names[0]}",
             type="tertiary",
             icon=":material/restart_alt:",
-            help="Let the data choose these values again.",
-            on_click=lambda: state.change(**dict.fromkeys(names, AUTO)),
+            help="Return these sliders to where they began.",
+            on_click=lambda: state.change(**{name: DEFAULTS[name] for name in names}),
         )

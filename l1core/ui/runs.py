@@ -60,7 +60,9 @@ def propagation(scene: Scene, graph: Graph) -> PropagationRun:
     start = int(given[given >= 0].min()) if scene["start"] == "first" else scene["start"]
     key = graph.recipe, given.tobytes(), method, start
     return scene.remember(
-        "Propagating", key, lambda _: watch_propagation(graph.affinity, given, method, start=start)
+        "Propagating",
+        key,
+        lambda _: watch_propagation(graph.affinity, given, method, start=start, points=graph.points),
     )
 
 

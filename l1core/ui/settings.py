@@ -302,13 +302,13 @@ SETTINGS = {
 }
 DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items()}
 
-_ROWS = ("point", "clicks")
+ROWS = ("point", "clicks")
 _UNITS = ("sigma", "epsilon", "mu")
 # Changing the first makes the others meaningless, so they return to their defaults.
 RESETS = {
-    "data": ("size", "noise", "outliers", "lam", "clusters", "per_class", "focus", *_UNITS, *_ROWS),
-    "size": _ROWS,
-    "limit": _ROWS,
+    "data": ("size", "noise", "outliers", "lam", "clusters", "per_class", "focus", *_UNITS, *ROWS),
+    "size": ROWS,
+    "limit": ROWS,
     "seed": ("clicks",),
     "scale": _UNITS,
     "kernel": ("lam",),

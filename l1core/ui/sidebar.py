@@ -62,7 +62,7 @@ def graph_controls(scene: Scene) -> None:
     radius = float(scene.recipe("epsilon").epsilon) if matched else scene.value("epsilon")
     controls.slider("epsilon", rungs, radius, disabled=matched)
     controls.toggle("match")
-    controls.back_to_auto("lam", "sigma", "epsilon", "l2")
+    controls.back_to_defaults("lam", "sigma", "sigma_factor", "k", "epsilon", "l2")
     lesson = lesson_of(scene.settings)
     if shown("width", "weighted", "kernel", "signs", "l2", "weights"):
         with st.expander("More graph settings", expanded=bool(lesson and "kernel" in lesson.controls)):

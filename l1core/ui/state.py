@@ -2,11 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from l1core.data.dataset import Dataset
 from l1core.ui.links import VERSION, read_link, write_link
-from l1core.ui.settings import DEFAULTS, OWN_DATA, RESETS, Settings
+from l1core.ui.settings import DEFAULTS, OWN_DATA, RESETS, ROWS, Settings
 
 
 def current() -> Settings:
@@ -24,6 +25,8 @@ def loads() -> int:
 
 
 def load(settings: Settings) -> None:
+    if "settings" in st.session_state:
+        change(data=settings["data"])
     st.session_state["settings"] = dict(settings)
     st.session_state["loads"] = st.session_state.get("loads", 0) + 1
 
@@ -32,7 +35,11 @@ def change(**changes: Any) -> None:
     """Change settings, and reset those that depended on them."""
     resets = {name: DEFAULTS[name] for changed in changes for name in RESETS.get(changed, ())}
     if "data" in changes:
-        resets["lesson"] = ""
+        # Clicked labels can be hours of work, so a visitor's own data gets its settings back on return.
+        aside = st.session_state.setdefault("set_aside", {})
+        if current()["data"] in OWN_DATA:
+            aside[current()["data"]] = {name: current()[name] for name in RESETS["data"]}
+        resets |= aside.pop(changes["data"], {}) | {"lesson": ""}
     st.session_state["settings"] = current() | resets | changes
 
 
@@ -42,9 +49,17 @@ def choose_point(click: dict[str, Any]) -> None:
 
 def adopt(kind: str, data: Dataset, code: str) -> None:
     """Make the visitor's own data the current data; ``code`` is a Python expression that gives it again."""
-    own_data()[kind] = data
+    old, own_data()[kind] = own_data().get(kind), data
     st.session_state[f"{kind}_code"] = code
     change(data=kind)
+    same_rows = old is not None and (old.name, len(old.y), old.classes) == (
+        data.name,
+        len(data.y),
+        data.classes,
+    )
+    if old is None or not (same_rows and np.array_equal(old.X, data.X)):
+        kept = {name: current()[name] for name in ROWS if same_rows}
+        change(**{name: DEFAULTS[name] for name in RESETS["data"]} | kept)
     if st.session_state.get("awaited", {}).get("data") == kind:
         load(st.session_state.pop("awaited"))
 

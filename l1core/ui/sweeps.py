@@ -50,6 +50,8 @@ def arguments(scene: Scene) -> tuple[dict[str, Sequence[float]], dict[str, Any]]
         names += {"own": [_OWN[kind] for kind in kinds if kind in _OWN], "sigma": [width], "none": []}.get(
             swept, [swept]
         )
+    if "noise" in names:
+        scene = scene.with_settings(noise=DEFAULTS["noise"])
     learner = scene["learner"] if scene.data.classes and scene["score"] != "label_free" else "clustering"
     options = {
         "clustering": lambda: {"n_clusters": runs.cluster_count(scene), "laplacian": scene["laplacian"]},

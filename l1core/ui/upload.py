@@ -10,7 +10,7 @@ from l1core.data.roles import default_roles
 from l1core.data.table import Table
 from l1core.ui import state
 from l1core.ui.scripts import call
-from l1core.ui.text import literal
+from l1core.ui.text import literal, notes
 from l1core.ui.work import busy
 
 # With more columns than this, it is easier to name those to leave out.
@@ -25,11 +25,13 @@ _QUESTIONS: dict[str, tuple[str, str, dict[Any, str]]] = {
 }
 
 
-def _keep() -> None:
+def _keep(key: str) -> None:
     """Copy the file out of the uploader, which forgets it when the page changes."""
-    if file := st.session_state["uploader"]:
+    if file := st.session_state[key]:
         raw = file.getvalue()
         st.session_state["file"] = {"name": file.name, "raw": raw, "tag": hashlib.sha1(raw).hexdigest()}
+    # A new uploader is empty, so the same file can be chosen again.
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
 
 
 def _ask(widget: Any, label: str, help: str, tag: Any, *arguments: Any, **options: Any) -> Any:
@@ -56,7 +58,7 @@ def _reading(file: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in answers.items() if value is not None}
 
 
-def _roles(table: Table, tag: Any) -> dict[str, Any]:
+def _roles(table: Table, tag: Any, last: dict[str, Any]) -> dict[str, Any]:
     """The visitor's choice of columns, starting from the reader's."""
     usual, names = default_roles(table), table.columns
     chosen: dict[str, Any] = {}
@@ -72,14 +74,19 @@ def _roles(table: Table, tag: Any) -> dict[str, Any]:
                 or None
             )
     free = [name for name in names if name not in chosen.values()]
-    features, tag = default_roles(table, **chosen).features, (tag, *chosen.values())
+    if chosen["label"] and chosen["label"] == chosen["id"]:
+        raise ValueError("The label and the ID must be different columns.")
+    features, roles = default_roles(table, **chosen).features, (tag, *chosen.values())
+    first = [name for name in last.get("features", features) if name in free] or list(features)
     if len(free) <= LISTED:
         picked = _ask(
-            st.multiselect, "Feature columns", "The numbers that place each point.", tag, free, features
+            st.multiselect, "Feature columns", "The numbers that place each point.", roles, free, first
         )
     else:
-        unused = sorted(set(free) - set(features))
-        out = set(_ask(st.multiselect, "Columns to leave out", "All others are features.", tag, free, unused))
+        unused = sorted(set(free) - set(first))
+        out = set(
+            _ask(st.multiselect, "Columns to leave out", "All others are features.", roles, free, unused)
+        )
         picked = [name for name in free if name not in out]
     if set(picked) != set(features):
         chosen["features"] = picked
@@ -110,10 +117,12 @@ def upload_form() -> None:
     """Take a file, and make it the current data whenever it or the choices about it change and are sound."""
     kinds = [suffix[1:] for suffix in READERS]
     help = "CSV, TSV, Excel, Parquet, NPY, NPZ or MAT, with one row a point."
-    st.file_uploader("Your file", kinds, key="uploader", on_change=_keep, help=help)
+    key = f"uploader{st.session_state.get('uploads', 0)}"
+    st.file_uploader("Your file", kinds, key=key, on_change=_keep, args=(key,), help=help)
     if not (file := st.session_state.get("file")):
         st.caption("The file stays on the machine that runs this app, and no other visitor can see it.")
         return
+    notes([file["name"]])
     problem, columns = st.container(), st.container()
     reading = _reading(file)
     try:
@@ -122,13 +131,19 @@ def upload_form() -> None:
                 file.update(table=read_table(file["raw"], file["name"], **reading), reading=reading)
             st.rerun()
         with columns:
-            roles = _roles(file["table"], (file["tag"], reading))
+            roles = _roles(file["table"], (file["tag"], reading), file.get("adopted", ({}, {}))[1])
         if file.get("adopted") != (reading, roles):
             data = to_dataset(file["table"], **roles)
             if len(data.X) < 2:
                 raise ValueError("A graph needs at least two rows.")
             state.adopt("upload", data, call("read_dataset", repr(file["name"]), **reading, **roles))
-            file["adopted"] = reading, roles
+            file["adopted"], st.session_state["good_file"] = (reading, roles), file
             st.rerun()
     except ValueError as error:
         problem.error(f"{literal(str(error))}\n\nThe data in use has not changed.")
+        if (good := st.session_state.get("good_file", file)) is not file:
+            back: dict[str, Any] = {
+                "on_click": lambda: st.session_state.update(file=good),
+                "help": "Return to its columns.",
+            }
+            problem.button(f"Back to {literal(good['name'])}", **back)

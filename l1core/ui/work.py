@@ -47,8 +47,9 @@ def busy(label: str, key: Hashable) -> Iterator[Progress]:
         yield lambda _: None
         return
     if st.session_state.get("stopped") == key:
-        st.info(f"You stopped this step: {label[0].lower()}{label[1:]}. Change a setting, or resume.")
-        st.button("Resume", on_click=lambda: st.session_state.pop("stopped"), help="Start the work again.")
+        box = _run.slot.container()
+        box.info(f"You stopped this step: {label[0].lower()}{label[1:]}. Change a setting, or resume.")
+        box.button("Resume", on_click=lambda: st.session_state.pop("stopped"), help="Start the work again.")
         st.stop()
     first_time = "" if label in _warm else " The first run also compiles code, which can take a minute."
     started, box, bar = time.monotonic(), _run.slot.container(), None

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser import chromium, click_at, position_of, server, settle, slider
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 RANGES = "(divs) => divs.map((div) => div._fullLayout.xaxis.range)"
 INKED = (
     "(canvas) => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
@@ -78,6 +78,8 @@ def test_the_player_needs_no_server_and_its_link_works_on_a_cold_one(page, addre
     expect(page.locator(".formula")).to_contain_text("l = 1 ")
     click_at(page, *position_of(page, 399))
     expect(page.locator(".formula")).to_contain_text("l = 2 ")
+    slider(page, "k ·").click(force=True)
+    settle(page)
     sent.clear()
     for key in ("Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
         page.keyboard.press(key)

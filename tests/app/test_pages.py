@@ -152,6 +152,20 @@ def test_an_upload_survives_pages_and_failures_and_stays_private():
     assert "Your file" not in visit().selectbox(key="set_data").options
 
 
+def test_clicked_labels_outlast_other_columns_and_a_visit_to_other_data():
+    app = upload(visit(), "mine.csv", TABLE)
+    app.session_state["settings"] |= {"clicks": ((2, 0),), "lam": 0.25}
+    app.run().multiselect[0].unselect("b").run()
+    next(box for box in app.selectbox if box.label == "ID column").set_value("").run()
+    assert app.session_state["own_data"]["upload"].features == ("a",)
+    for data, clicks in (("moons", ()), ("upload", ((2, 0),))):
+        assert (
+            app.selectbox(key="set_data").set_value(data).run().session_state["settings"]["clicks"] == clicks
+        )
+    upload(app, "other.csv", TABLE)
+    assert app.session_state["settings"]["clicks"] == ()
+
+
 def test_a_file_without_labels_can_be_clustered_and_swept():
     X = np.random.default_rng(0).normal(size=(150, 2)) + 12 * (np.arange(150) % 3)[:, None]
     app = upload(visit(values=3), "plain.csv", "".join(f"{a},{b}\n" for a, b in X))

@@ -98,6 +98,14 @@ def test_the_default_l1_graph_is_useful_and_leaves_no_point_alone(name):
     assert found.within_class > 0.85
 
 
+@pytest.mark.parametrize("columns", [5, 8, 14])
+def test_a_table_of_yes_and_no_leaves_no_point_alone(columns):
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 2, 1000)
+    found = diagnose(lasso_graph(y[:, None] ^ (rng.random((1000, columns)) < 0.1)).affinity, y)
+    assert (len(found.isolated), found.within_class > 0.85) == (0, True)
+
+
 def test_auto_lowers_lambda_only_where_a_number_would_isolate():
     X = load("digits", size=300).X.copy()
     X[5] = np.linalg.svd(X - X.mean(axis=1, keepdims=True)).Vh[40]

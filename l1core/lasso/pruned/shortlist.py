@@ -112,7 +112,7 @@ def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> N
                 bits |= above(_pulls(scores, start + part, flip), fill(bar)) << part
         else:
             for i in range(start, len(scores)):
-                bits |= np.int64(max(scores[i], flip * scores[i]) > bar) << (i - start)
+                bits |= int(max(scores[i], flip * scores[i]) > bar) << (i - start)
         while bits:
             i = start + lowest_bit(bits)
             short.candidate[np.uint32(kept)], short.score[np.uint32(kept)] = first + i, scores[np.uint32(i)]

@@ -7,6 +7,7 @@ export default function ({ parentElement, data }) {
     field.select();
     // The clipboard is missing on plain http; the link is then selected in the field.
     await navigator.clipboard?.writeText(field.value);
+    if (navigator.clipboard) field.blur();
     button.textContent = navigator.clipboard ? "Link copied" : "Copy it from here";
     setTimeout(() => (button.textContent = "Copy link"), 2000);
   };

@@ -58,8 +58,8 @@ function addPanel(stage) {
     const button = Object.assign(make("button", "", format.toUpperCase()), { title: "Save this picture" });
     tools.append(Object.assign(button, { onclick: () => save(stage, panel, format) }));
   }
-  area.append(panel.canvas, panel.div, panel.warning);
-  panel.box.append(panel.title, panel.subtitle, area, tools);
+  area.append(panel.canvas, panel.div);
+  panel.box.append(panel.title, panel.subtitle, area, panel.warning, tools);
   stage.root.querySelector(".panels").append(panel.box);
   return panel;
 }
@@ -162,6 +162,13 @@ function create(root) {
     actions[event.key]();
   };
   document.addEventListener("keydown", stage.onkey);
+  // A control that was used with the mouse gives the keys back, or a clicker would go on moving it.
+  stage.onpointer = ({ target }) => {
+    const opensList = target.closest?.("[data-testid=stSelectbox], [data-testid=stNumberInput], [data-testid=stPopover], .l1-link input");
+    if (stage.timeline && !opensList)
+      setTimeout(() => document.activeElement.matches("button, [role=slider], [type=range], [type=checkbox]") && document.activeElement.blur(), 50);
+  };
+  document.addEventListener("pointerup", stage.onpointer, true);
   stage.observer = new ResizeObserver(() => stage.steps && show(stage, stage.index));
   stage.observer.observe(part(".panels"));
   return stage;
@@ -186,6 +193,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     pause(stage);
     stage.observer.disconnect();
     document.removeEventListener("keydown", stage.onkey);
+    document.removeEventListener("pointerup", stage.onpointer, true);
     for (const { div } of stage.panels) Plotly.purge(div);
   };
 }
