@@ -56,12 +56,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Deselect", on_click=lambda: state.change(point="auto"), help="Show all points alike again."
         )
-text.notes(
-    [
-        scene.scaling_note * (scene.scaling.method != "none"),
-        *(note for note in data.notes if "sample" in note),
-    ]
-)
+text.notes([scene.scaling_note * (scene.scaling.method != "none")])
 
 if built:
     names, measures = [describe(graph) for graph in built.values()], list(found.values())

@@ -51,7 +51,7 @@ with form:
                 controls.select("projection")
         if columns == 3:
             data_slider(scene, "turn")
-        text.notes([scene.scaling_note, *data.notes])
+        text.notes([scene.scaling_note])
         if scene.is_own and size < len(scene.own[scene["data"]].X):
             st.info("The app works on a sample. For every row, use the command line: `l1core --help`.")
 
@@ -61,4 +61,9 @@ with picture:
     else:
         where = scene.map
         subtitle = f"{size:,} points · {columns:,} columns · {len(data.classes) or 'no'} classes"
-        chart([where.plot([where.truth], data.name, subtitle, legend=where.truth_keys)], "preview", above=10)
+        chart(
+            [where.plot([where.truth], data.name, subtitle, legend=where.truth_keys)],
+            "preview",
+            above=10 + 1.5 * min(len(data.notes), 7),
+        )
+        text.notes(data.notes)

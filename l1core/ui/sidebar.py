@@ -20,6 +20,9 @@ def data_controls(on_data_page: bool) -> None:
     """The choice of data, and any of the Data page's sliders that the lesson asks for."""
     options = SETTINGS["data"].options or {}
     controls.select("data", [key for key in options if key not in OWN_DATA or key in state.own_data()])
+    own, limit = state.own_data().get(state.current()["data"]), state.current()["limit"]
+    if own is not None and len(own.X) > limit:
+        st.caption(f"Pages and exports use a random {limit:,} of the {len(own.X):,} rows.")
     lesson = lesson_of(state.current())
     if lesson and not on_data_page:
         for name in lesson.controls:

@@ -152,6 +152,11 @@ def test_an_upload_survives_pages_and_failures_and_stays_private():
     assert "Your file" not in visit().selectbox(key="set_data").options
 
 
+def test_every_page_says_that_a_large_file_is_sampled():
+    app = upload(visit(limit=100), "long.csv", "a,b\n" + "".join(f"{i % 7},{i / 3}\n" for i in range(130)))
+    assert "a random 100 of the 130 rows" in switch(app, "clustering").sidebar.caption[0].value
+
+
 def test_clicked_labels_outlast_other_columns_and_a_visit_to_other_data():
     app = upload(visit(), "mine.csv", TABLE)
     app.session_state["settings"] |= {"clicks": ((2, 0),), "lam": 0.25}
