@@ -20,8 +20,8 @@ EXPLAINED = {
 
 scene = begin("Explore parameters", "Click a point or a cell to load its settings on every page.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    controls.select("learner", disabled=not scene.data.classes or scene["score"] == "label_free", width=175)
-    controls.select("sweep", width=215)
+    controls.select("learner", disabled=not scene.data.classes or scene["score"] == "label_free", width=190)
+    controls.select("sweep", width=200)
     controls.select("against", width=135)
     controls.select("score", width=190)
     if controls.shown("values", "seeds", "per_class"):

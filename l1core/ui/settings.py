@@ -277,7 +277,7 @@ SETTINGS = {
         "Sweep",
         "The parameter along the horizontal axis.",
         "own",
-        {"own": "Each graph's own (λ, k, ε)"} | _SWEPT,
+        {"own": "λ, k or ε by graph"} | _SWEPT,
     ),
     "against": Setting(
         "And", "A second parameter, which makes a heat map.", "none", {"none": "Nothing"} | _SWEPT

@@ -29,7 +29,9 @@ def _values(scene: Scene, name: str) -> Sequence[float]:
         return np.linspace(0, 3 if scene["data"] in SHAPES else 1, count).round(2).tolist()
     if name in ("k", "labels"):
         largest = np.bincount(scene.data.y + 1)[1:].max(initial=2)
-        low, high = (3, min(40, size - 1)) if name == "k" else (1, min(20, largest - 1))
+        low, high = (
+            (3, min(40, size - 1)) if name == "k" else (1 + (scene["score"] == "cv"), min(20, largest - 1))
+        )
         return sorted({round(value) for value in np.geomspace(min(low, max(high, 1)), max(high, 1), count)})
     spans = {
         "lam": (0.03, 0.7),
