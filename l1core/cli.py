@@ -106,14 +106,14 @@ def _propagate(args: argparse.Namespace) -> None:
     with _progress() as progress:
         model.fit(data.X, data.y, progress=progress)
     _tell([model.choice_.reason])
-    prediction = class_names(data, model.transduction_)
+    prediction = class_names(data.classes, model.transduction_)
     _write(args, results_csv(data, {**_given_labels(data), "prediction": prediction}))
 
 
 def _given_labels(data: "Dataset") -> dict[str, Any]:
     from l1core.data.export import class_names
 
-    return {"label": class_names(data, data.y)} if data.classes else {}
+    return {"label": class_names(data.classes, data.y)} if data.classes else {}
 
 
 def _recipe(args: argparse.Namespace) -> "Recipe":

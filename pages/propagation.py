@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from l1core.data.export import class_names
 from l1core.figures.propagation import Watched, propagation_steps
 from l1core.ui import controls, learning, runs, scripts, text
 from l1core.ui.exports import export_fold, results_table
@@ -34,7 +35,7 @@ shading = "The shading is the class that a new point would get: the weighted mea
 text.notes([*reasons, *(note for one in watched for note in one.run.result.notes), shading * shaded])
 
 results = [one.run.result for one in watched]
-columns = [{"prediction": learning.class_names(scene, r.labels), "confidence": r.confidence} for r in results]
+columns = [{"prediction": class_names(scene.classes, r.labels), "confidence": r.confidence} for r in results]
 code = scripts.classifying(
     scene,
     graphs,

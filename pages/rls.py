@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from l1core.data.export import class_names
 from l1core.figures.rls import Fitted, rls_steps
 from l1core.ui import controls, learning, runs, scripts, text
 from l1core.ui.exports import export_fold, results_table
@@ -54,7 +55,7 @@ text.notes(
     ]
 )
 
-columns = [{"prediction": learning.class_names(scene, path[-1].labels)} for path in paths]
+columns = [{"prediction": class_names(scene.classes, path[-1].labels)} for path in paths]
 learner = scripts.call("laplacian_rls", "graph.points", "graph.affinity", "given", **runs.rls_options(scene))
 export_fold(
     scene,

@@ -23,9 +23,9 @@ _FORMULA = re.compile(r"(?![-+](\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?\Z|[-+]\Z)(\s*
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def class_names(data: Dataset, y: np.ndarray) -> np.ndarray:
+def class_names(classes: Sequence[str], y: np.ndarray) -> np.ndarray:
     """Return the name of each class number in ``y``, and "" for -1."""
-    return np.array([*data.classes, ""], dtype=object)[y]
+    return np.array([*classes, ""], dtype=object)[y]
 
 
 def results_csv(data: Dataset, columns: Mapping[str, Any]) -> bytes:
@@ -70,7 +70,7 @@ def graphml(data: Dataset, matrix: Any, *, directed: bool = False) -> bytes:
         '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>',
         f'<graph edgedefault="{"directed" if directed else "undirected"}">',
     ]
-    for i, (name, label) in enumerate(zip(data.ids, class_names(data, data.y), strict=True)):
+    for i, (name, label) in enumerate(zip(data.ids, class_names(data.classes, data.y), strict=True)):
         lines.append(f'<node id="n{i}">{_xml_data("name", name)}{_xml_data("class", label)}</node>')
     lines += [
         f'<edge source="n{i}" target="n{j}"><data key="weight">{weight}</data></edge>'

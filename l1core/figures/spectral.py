@@ -89,10 +89,7 @@ class SpectralStory:
         order = np.lexsort((vectors[:, min(self.k, vectors.shape[1] - 1)], self.result.labels))
         A, sort = sparse.csr_array(self.affinity), "rows sorted by final cluster"
         affinity = matrix_plot(A, order, self.name, f"affinity A, {sort}")
-        L, degrees = (
-            matrix_plot(laplacian(A, self.kind), order, self.name, f"Laplacian L, {sort}"),
-            A.sum(axis=1),
-        )
+        L, degrees = laplacian(A, self.kind), A.sum(axis=1)
         return [
             Step(
                 [affinity, self._bare],
@@ -101,10 +98,10 @@ class SpectralStory:
                 f"d = A·1, from {degrees.min():.3g} to {degrees.max():.3g}",
             ),
             Step(
-                [L, affinity],
+                [matrix_plot(L, order, self.name, f"Laplacian L, {sort}"), affinity],
                 "Laplacian",
                 "The Laplacian measures how much a function on the points changes across the edges.",
-                f"{LAPLACIANS[self.kind]}, trace {laplacian(A, self.kind).trace():,.4g}",
+                f"{LAPLACIANS[self.kind]}, trace {L.trace():,.4g}",
             ),
         ]
 
@@ -228,14 +225,12 @@ class SpectralStory:
             at = space.place(np.column_stack([run.centres[t], np.ones(self.k)]) @ lift)
             ring = class_marker(np.arange(self.k))["symbol"] + 100
             centres = style.dots(*at, style.INK, 20, symbol=ring, line={"width": 2})
-            sentence = "Each centre moves to its points' mean, and each point joins the nearest centre."
-            sentence = (
-                run.ending
-                if t == len(run.labels) - 1
-                else sentence
-                if t
-                else "k-means starts from spread-out centres."
-            )
+            if t == len(run.labels) - 1:
+                sentence = run.ending
+            elif t == 0:
+                sentence = "k-means starts from spread-out centres."
+            else:
+                sentence = "Each centre moves to its points' mean, and each point joins the nearest centre."
             formula = f"Σ ‖z<sub>i</sub> − centre‖² = {max(run.inertia[t], 0):.4g}"
             steps.append(
                 Step(

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from l1core.lasso.jit import kernel
-from l1core.lasso.kernels import Form, exact_scores, is_candidate, pull, ridge_of, similarity
+from l1core.lasso.kernels import Form, exact_scores, is_candidate, ridge_of, similarity
 
 
 @kernel
@@ -18,18 +18,6 @@ def node_scores(form: Form, p: int, support: np.ndarray, weights: np.ndarray) ->
     if p < n and not is_candidate(form, p, p):
         scores[p] = 0.0
     return scores
-
-
-@kernel
-def node_violation(form: Form, p: int, lam: float, support: np.ndarray, weights: np.ndarray) -> float:
-    """The worst breach, as a share of lambda, of: score = lam sign(w) on the support, within lam off it."""
-    scores = node_scores(form, p, support, weights)
-    worst = 0.0
-    for a in range(len(support)):
-        worst = max(worst, abs(scores[support[a]] - lam * np.sign(weights[a])))
-    for score in scores:
-        worst = max(worst, pull(form, score) - lam)
-    return worst / lam
 
 
 @kernel

@@ -78,10 +78,6 @@ def require_labels(scene: Scene, key: str, on_click: Callable[[Click], None]) ->
         st.stop()
 
 
-def class_names(scene: Scene, labels: np.ndarray) -> np.ndarray:
-    return np.array([*scene.classes, ""], dtype=object)[labels]
-
-
 def used_classes(scene: Scene) -> Sequence[str]:
     """The names for a legend: the data's classes, or as many of the stand-ins as have been clicked."""
     return scene.data.classes or scene.classes[: scene.given.max() + 1]

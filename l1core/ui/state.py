@@ -89,7 +89,7 @@ def read_address(page: str) -> list[str]:
         notices.append(
             f"These parts of the link could not be restored, and have their defaults: {', '.join(lost)}"
         )
-    if settings["data"] in OWN_DATA and settings["data"] not in own_data():
+    if settings["data"] in OWN_DATA:
         # The other settings stay, so that they apply if the same file is uploaded again.
         st.session_state["awaited"] = settings
         settings = settings | {name: DEFAULTS[name] for name in ("data", *RESETS["data"])}

@@ -61,9 +61,7 @@ def arguments(scene: Scene) -> tuple[dict[str, Sequence[float]], dict[str, Any]]
         "rls": lambda: {"labels": scene.per_class} | runs.rls_options(scene),
     }[learner]()
     # What is swept is left out of the other arguments, so that loading a cell does not start a new sweep.
-    unswept = scene.with_settings(
-        match=False, **{name: DEFAULTS[name] for name in names if name in DEFAULTS and name != "noise"}
-    )
+    unswept = scene.with_settings(match=False, **{name: DEFAULTS[name] for name in names if name in DEFAULTS})
     recipes = [unswept.recipe(kind) for kind in kinds]
     options = {name: value for name, value in options.items() if name not in names}
     common = {"graphs": recipes, "learner": learner, "score": scene["score"]}

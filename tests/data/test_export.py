@@ -16,7 +16,7 @@ A = scipy.sparse.csr_array([[0, 0.1, 0], [0.1, 0, 1 / 3], [0, 1 / 3, 0]])
 
 
 def test_results_keep_ids_and_numbers_and_defuse_formulas():
-    columns = {"+class": export.class_names(DATA, DATA.y), "score": np.array([-0.5, np.nan, 2])}
+    columns = {"+class": export.class_names(DATA.classes, DATA.y), "score": np.array([-0.5, np.nan, 2])}
     assert export.results_csv(DATA, columns).decode().splitlines() == [
         "name,'+class,score",
         "007,-1,-0.5",

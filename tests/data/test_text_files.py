@@ -44,7 +44,7 @@ def test_files_as_people_save_them_equal_the_clean_one(raw):
     assert data.X.tolist() == X
     assert data.features == ("a", "b")
     assert data.ids.tolist() == ["007", "008", "010", "011"]
-    assert class_names(data, data.y).tolist() == ["café", "", "café", "dog"]
+    assert class_names(data.classes, data.y).tolist() == ["café", "", "café", "dog"]
 
 
 @pytest.mark.parametrize("raw", SAVED.values(), ids=SAVED)
