@@ -1,7 +1,7 @@
 """Rows that repeat each other."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -46,18 +46,26 @@ class Twins:
         return entry, order[starts[groups[entry]] + place % self.copies[groups[entry]]]
 
 
-def find_twins(X: np.ndarray, *, tolerance: float = 0.0, either_sign: bool = False) -> Twins:
+@lru_cache(maxsize=8)
+def key_probe(columns: int) -> np.ndarray:
+    """A row's key is its product with this vector."""
+    return np.random.default_rng(0).standard_normal(columns)
+
+
+def find_twins(
+    X: np.ndarray, *, tolerance: float = 0.0, either_sign: bool = False, keys: np.ndarray | None = None
+) -> Twins:
     """Group the rows that differ by at most ``tolerance`` in every column (and in sign, if asked).
 
     >>> find_twins(np.array([[1.0, 2.0], [3.0, 4.0], [1.0, 2.0]])).group
     array([0, 1, 0])
     """
-    # Equal rows have equal projections, so only neighbours in the sorted projection need comparing.
+    # Equal rows have equal keys, so only neighbours in the sorted keys need comparing.
     # einsum, unlike BLAS, sums every row in the same order.
-    probe = np.random.default_rng(0).standard_normal(X.shape[1])
-    key = np.einsum("ij,j->i", X, probe)
+    probe = key_probe(X.shape[1])
+    key = np.einsum("ij,j->i", X, probe) if keys is None else keys
     sign = np.where(key < 0, -1.0, 1.0) if either_sign else np.ones(len(X))
-    key *= sign
+    key = key * sign
     order = np.argsort(key)
     run = np.cumsum(np.diff(key[order], prepend=-np.inf) > tolerance * np.abs(probe).sum())
     leader = np.arange(len(X))

@@ -161,6 +161,7 @@ def lasso_graphs(
         sigma_factor=sigma_factor,
         l2=defaults.default_l2(kernel) if l2 == "auto" else as_positive("l2", l2, or_zero=True),
         positive=defaults.default_positive(kernel) if positive == "auto" else bool(positive),
+        crew=crew,
     )
     if not given:
         return []

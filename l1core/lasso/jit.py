@@ -10,6 +10,8 @@ from typing import Any
 
 import numba
 
+_HOT = {"fastmath": True, "_nrt": False, "no_cfunc_wrapper": True}
+
 
 @cache
 def _digest(module: str) -> str:
@@ -42,4 +44,9 @@ def hot(function: Callable[..., Any]) -> Any:
 
     Such a function allocates nothing and never meets an infinity or a NaN.
     """
-    return _compile(function, fastmath=True, _nrt=False, no_cfunc_wrapper=True)
+    return _compile(function, forceinline=False, **_HOT)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Compile like `hot`, into each caller: a call copies seven words an array, which can outweigh the work."""
+    return _compile(function, forceinline=True, **_HOT)

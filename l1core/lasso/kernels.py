@@ -5,10 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot, kernel
-from l1core.lasso.vectors import add_product, fill, lanes, load, store, summed
+from l1core.data.twins import key_probe
+from l1core.lasso.jit import hot, inlined
+from l1core.lasso.threads import Crew
+from l1core.lasso.vectors import add_product, aligned, fill, lanes, load, store, summed
 
 NO_SELF = -1.0
+# Rows read side by side: as many as a prefetcher follows.
+STREAMS = 12
 
 
 class Form(NamedTuple):
@@ -80,16 +84,16 @@ def dots(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarra
         out[m], out[k], out[j], out[i] = sd, sc, sb, sa
 
 
-@hot
+@inlined
 def subtract_rows(out: np.ndarray, rows: np.ndarray, index: np.ndarray, weights: np.ndarray) -> None:
     """``out -= weights @ rows[index, :len(out)]``, for ``out``, ``rows`` and ``weights`` of one type.
 
-    Four vectors of the sum stay in registers while a dozen rows, as many as a prefetcher follows, go by.
+    Four vectors of the sum stay in registers while several rows go by.
     """
     step = lanes(out)
     wide, narrow = len(out) & -(4 * step), len(out) & -step
-    for first in range(0, len(index), 12):
-        last = min(first + 12, len(index))
+    for first in range(0, len(index), STREAMS):
+        last = min(first + STREAMS, len(index))
         for k in range(0, wide, 4 * step):
             a, b, c, d = load(out, k), load(out, k + step), load(out, k + 2 * step), load(out, k + 3 * step)
             for i in range(first, last):
@@ -170,7 +174,7 @@ def exact_scores(
 
 
 @hot
-def _standardise(X: np.ndarray, out: np.ndarray) -> None:
+def _standardise(X: np.ndarray, out: np.ndarray, probe: np.ndarray, keys: np.ndarray) -> None:
     for i in range(len(X)):
         x, row = X[i], out[i]
         total = spread = 0.0
@@ -185,19 +189,16 @@ def _standardise(X: np.ndarray, out: np.ndarray) -> None:
             stretch = 1 / math.sqrt(dot(row, row))
             for k in range(len(x)):
                 row[k] *= stretch
+        keys[i] = dot(row, probe)
+
+
+def standardise_and_key(X: np.ndarray, crew: Crew) -> tuple[np.ndarray, np.ndarray]:
+    """`standardise`, and the rows' keys for `find_twins`, taken while each row is in the cache."""
+    out, probe, keys = aligned(X.shape, float), key_probe(X.shape[1]), np.empty(len(X))
+    crew.share(lambda start, end: _standardise(X[start:end], out[start:end], probe, keys[start:end]), X.shape)
+    return out, keys
 
 
 def standardise(X: np.ndarray) -> np.ndarray:
     """Give each row mean 0 and length 1, so that dot products are correlations. Constant rows become 0."""
-    out = np.empty(X.shape)
-    _standardise(X, out)
-    return out
-
-
-@kernel
-def pair_distances(A: np.ndarray, i: np.ndarray, B: np.ndarray, j: np.ndarray) -> np.ndarray:
-    """The distance from ``A[i[e]]`` to ``B[j[e]]`` for each e."""
-    out = np.empty(len(i))
-    for e in range(len(i)):
-        out[e] = math.sqrt(squared_distance(A[i[e]], B[j[e]]))
-    return out
+    return standardise_and_key(X, Crew(threads=1))[0]

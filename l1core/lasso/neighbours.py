@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from l1core.lasso.kernels import pair_distances
+from l1core.lasso.search import central, screened_search
 from l1core.lasso.threads import core_count
 
 WIDTH_NEIGHBOUR = 10
@@ -26,13 +26,6 @@ def _prepare(X: np.ndarray, queries: np.ndarray | None) -> tuple[np.ndarray, np.
     return points, points if queries is None else queries / unit, unit
 
 
-def _centred(points: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Distances from inner products lose digits far from the origin; chosen pairs are then measured directly."""
-    centre = np.median(points[:: max(1, len(points) // 200)], axis=0)
-    known = points - centre
-    return known, known if targets is points else targets - centre
-
-
 def nearest(X: np.ndarray, k: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Return (distances, indices) of each query's ``k`` nearest rows of ``X``, nearest first.
 
@@ -44,13 +37,7 @@ def nearest(X: np.ndarray, k: int, queries: np.ndarray | None = None) -> tuple[n
     if X.shape[1] <= TREE_COLUMNS:
         distance, index = KDTree(points).query(targets, range(1, k + 1), workers=core_count())
     else:
-        from sklearn.neighbors import NearestNeighbors
-
-        known, asked = _centred(points, targets)
-        search = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(known)
-        index = search.kneighbors(asked, return_distance=False)
-        sources = np.repeat(np.arange(len(targets)), k)
-        distance = pair_distances(targets, sources, points, index.ravel()).reshape(index.shape)
+        distance, _, index = (part.reshape(-1, k) for part in screened_search(points, targets, k))
     if own:
         other = index != np.arange(len(X))[:, None]
         other[other.all(axis=1), -1] = False  # twins crowded the row itself out of the list
@@ -79,8 +66,8 @@ def all_distances(X: np.ndarray, queries: np.ndarray | None = None) -> np.ndarra
         return cdist(targets, points) * unit
     from sklearn.metrics import euclidean_distances
 
-    known, asked = _centred(points, targets)
-    distances = euclidean_distances(asked, known) * unit
+    centre = central(points)
+    distances = euclidean_distances(targets - centre, None if queries is None else points - centre) * unit
     return np.minimum(distances, distances.T) if queries is None else distances
 
 
@@ -92,13 +79,6 @@ def within(X: np.ndarray, radius: float, queries: np.ndarray | None = None) -> t
         pairs = KDTree(targets).sparse_distance_matrix(KDTree(points), reach, output_type="ndarray")
         source, row, distance = pairs["i"], pairs["j"], pairs["v"]
     else:
-        from sklearn.neighbors import NearestNeighbors
-
-        known, asked = _centred(points, targets)
-        found = (
-            NearestNeighbors(radius=reach + 1e-7, algorithm="brute").fit(known).radius_neighbors_graph(asked)
-        )
-        source, row = found.nonzero()
-        distance = pair_distances(targets, source, points, row)
+        distance, source, row = screened_search(points, targets, radius=reach)
     kept = (distance * unit < radius) & ((source != row) | (queries is not None))
     return distance[kept] * unit, source[kept], row[kept]

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from l1core.data.arrays import as_option, as_positive
 from l1core.data.twins import Twins, find_twins
-from l1core.lasso.kernels import NO_SELF, Form, standardise
+from l1core.lasso.kernels import NO_SELF, Form, standardise, standardise_and_key
 from l1core.lasso.neighbours import local_widths, unit_of
+from l1core.lasso.threads import Crew
 
 # Below this, float64 cannot meet the optimality conditions to a millionth of lambda.
 MIN_LAM = 1e-7
@@ -113,6 +114,7 @@ def pose(
     sigma_factor: float = 1.0,
     l2: float = 0.0,
     positive: bool = False,
+    crew: Crew | None = None,
 ) -> Problem:
     """Set up, for each row p of a checked ``X``, the problem
 
@@ -127,8 +129,10 @@ def pose(
     width = None if isinstance(sigma, str) and sigma == "auto" else as_positive("sigma", sigma)
     linear = as_option("kernel", kernel, ("linear", "gaussian")) == "linear"
     unit = 1.0 if linear else unit_of(X)
-    points = standardise(X) if linear else X / unit
-    twins = find_twins(points, tolerance=TWIN_TOLERANCE * linear, either_sign=linear and not positive)
+    points, keys = standardise_and_key(X, crew or Crew()) if linear else (X / unit, None)
+    twins = find_twins(
+        points, tolerance=TWIN_TOLERANCE * linear, either_sign=linear and not positive, keys=keys
+    )
     if twins.any:
         points = points[twins.first]
     n = len(points)

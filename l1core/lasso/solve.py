@@ -11,6 +11,7 @@ from l1core.data.arrays import as_option
 from l1core.lasso.kernels import Form
 from l1core.lasso.problem import Codes, Problem
 from l1core.lasso.pruned.chunks import assemble, chunks_of, solve_chunk
+from l1core.lasso.pruned.narrowing import narrowed
 from l1core.lasso.pruned.screens import MEMORY, choose_screen, screen_for
 from l1core.lasso.threads import Crew
 
@@ -42,10 +43,12 @@ class Engine:
             steps = lams.shape[1]
             crews = (self.crew.between(step / steps, (step + 1) / steps) for step in range(steps))
             return [
-                solve(form, nodes, lam.copy(), crew, **self.options)
-                for lam, crew in zip(lams.T, crews, strict=True)
+                solve(form, nodes, step.copy(), crew, **self.options)
+                for step, crew in zip(lams.T, crews, strict=True)
             ]
-        plan = choose_screen(form, nodes, float(np.median(lams[:, -1])), self.memory, self.crew.between(0, 0))
+        lam = float(np.median(lams[:, -1]))
+        form = narrowed(problem, form, lam, self.crew.between(0, 0))
+        plan = choose_screen(form, nodes, lam, self.memory, self.crew.between(0, 0))
         places = chunks_of(form, nodes)
         jobs = [(nodes[part], lams[part]) for part in places]
         if self.client is not None:
@@ -54,7 +57,7 @@ class Engine:
             return assemble(
                 solve_on_cluster(self.client, problem, form, plan, jobs, self.crew), places, problem.size
             )
-        preparing = 0.3 if plan[0] == "stored" else 0.0
+        preparing = 0.3 if plan.name == "stored" else 0.0
         screen = screen_for(problem, form, plan, self.crew.between(0, preparing))
         crew = self.crew.between(preparing, 1)
         return assemble(

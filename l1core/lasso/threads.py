@@ -1,5 +1,6 @@
 """Running independent jobs on all cores, with progress and cancellation."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +16,8 @@ from threadpoolctl import ThreadpoolController
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Progress = Callable[[float], None]
+
+CELLS_PER_RUN = 200_000
 
 _lock = threading.Lock()
 _holders: list[Any] = []
@@ -70,6 +73,21 @@ class Crew:
     def between(self, start: float, end: float) -> "Crew":
         """The same crew, for a stage that covers ``start`` to ``end`` of the whole."""
         return replace(self, progress=lambda share: self.report(start + (end - start) * share))
+
+    def share(self, work: Callable[[int, int], Any], shape: tuple[int, ...], grain: int = 1) -> None:
+        """Call ``work(start, end)`` on runs of an array's rows, in threads if it is large enough to gain.
+
+        This is for one quick pass: nothing is reported, and it cannot be cancelled.
+        """
+        rows, runs = shape[0], min(self.threads, math.prod(shape) // CELLS_PER_RUN)
+        if runs < 2:
+            work(0, rows)
+            return
+        size = -(-rows // (runs * grain)) * grain
+        with ThreadPoolExecutor(runs - 1) as pool:
+            others = pool.map(lambda start: work(start, min(start + size, rows)), range(size, rows, size))
+            work(0, min(size, rows))
+            list(others)
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
         """Return ``work(job)`` for each job, in order."""

@@ -56,8 +56,9 @@ def test_awkward_data_is_solved_exactly(seed):
 
 @pytest.mark.parametrize("screen", ["stored", "blocks", "bounded"])
 @pytest.mark.parametrize("positive", [False, True])
-def test_every_linear_screen_is_exact(monkeypatch, screen, positive):
-    monkeypatch.setattr("l1core.lasso.solve.choose_screen", lambda *_: (screen, 96))
+@pytest.mark.parametrize("coarse", [False, True])
+def test_every_linear_screen_is_exact(monkeypatch, screen, positive, coarse):
+    monkeypatch.setattr("l1core.lasso.solve.choose_screen", lambda *_: screens.Plan(screen, coarse, 96))
     rng = np.random.default_rng(0)
     X = rng.normal(size=(2300, 300)) / np.arange(1, 301) ** 0.8
     for graph in lasso_graphs(X, [0.4, 0.15], kernel="linear", positive=positive):
@@ -76,6 +77,23 @@ def test_the_svd_bound_is_used_only_where_it_pays(decay, bounded):
     X = np.random.default_rng(0).normal(size=(8200, 400)) / np.arange(1, 401) ** decay
     form, nodes = pose(X).form, np.arange(8200)
     assert (screens.choose_screen(form, nodes, 0.15, 0, Crew())[0] == "bounded") == bounded
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_very_wide_points_are_solved_exactly_through_their_products(seed):
+    X = np.tile(awkward(seed), 200)
+    for lam in (0.3, 0.02, 1e-3):
+        assert_exact(X, lasso_graph(X, lam, kernel="linear"))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_int16_screens_stay_exact_on_near_twins_and_spiky_rows(monkeypatch, seed):
+    monkeypatch.setattr(screens, "PAIRS_PAY", True)
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(60, 300)) * (rng.random((60, 300)) < 10 ** rng.uniform(-2, 0))
+    X = X[rng.integers(0, 60, 400)] + 10 ** rng.uniform(-6, -1) * rng.normal(size=(400, 300))
+    for memory in (0, screens.MEMORY):
+        assert_exact(X, lasso_graph(X, rng.choice([0.011, 0.05, 0.3]), kernel="linear", memory=memory))
 
 
 def test_more_ties_than_a_shortlist_holds():

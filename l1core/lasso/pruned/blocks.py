@@ -1,4 +1,4 @@
-"""Screening a block of nodes at once, by float32 matrix products in tiles that stay in the cache."""
+"""Screening a block of nodes at once, by low-precision products in tiles that stay in the cache."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,41 +6,85 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form, dots, residual
-from l1core.lasso.pruned.rounds import FLOAT32, Batch, advance, begin, open_list, wanted
+from l1core.lasso.kernels import Form, copy, dots, residual
+from l1core.lasso.products import (
+    FLOAT32,
+    PANEL,
+    Packed,
+    Staging,
+    allocate_packed,
+    multiply,
+    pack,
+    pack_rows,
+    staging_for,
+)
+from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, wanted
 from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
 from l1core.lasso.pruned.workset import WorkSet, allocate, pick
+from l1core.lasso.threads import Crew
+from l1core.lasso.vectors import aligned
 
 TILE = 1024
 # Bytes of working sets that one thread may hold.
 BLOCK_MEMORY = 64 << 20
-_NO_TAILS = np.empty(0, np.float32)
+# A list takes what pulls more than this share of lambda.
+FLOOR = 0.5
+NO_TAILS = np.empty(0, np.float32)
+
+
+class Candidates(NamedTuple):
+    """The packed candidates, with the largest of their errors and lengths."""
+
+    packed: Packed
+    error: float
+    length: float
+
+    @classmethod
+    def of(cls, points: np.ndarray, coarse: bool, crew: Crew) -> "Candidates":
+        packed = pack(points, coarse, crew)
+        return cls(packed, float(packed.errors.max()), float(packed.lengths.max()))
+
+
+class Probes(NamedTuple):
+    """Room to pack a block's residuals, and for one tile of their scores."""
+
+    packed: Packed
+    staging: Staging
+    scores: np.ndarray
+
+    @classmethod
+    def against(cls, candidates: Candidates, count: int, columns: int) -> "Probes":
+        packed = allocate_packed(count, columns, candidates.packed.panels.dtype == np.int32)
+        return cls(packed, staging_for(packed), aligned((PANEL, TILE + PANEL), np.float32))
 
 
 class Block(NamedTuple):
-    """Working sets and lists for the nodes from ``first`` of a batch; ``live`` are those still unsolved."""
+    """Working sets and lists for the nodes from ``first`` of a batch.
+
+    ``live`` begins with those still unsolved, and ``residuals`` has a row for each of them.
+    """
 
     sets: WorkSet
     lists: Shortlist
-    before: np.ndarray
-    stored: np.ndarray
+    residuals: np.ndarray
     first: int
     live: np.ndarray
 
 
 @hot
-def _begin(block: Block, batch: Batch) -> None:
+def begin_block(block: Block, batch: Batch) -> None:
     for b in block.live:
         begin(pick(block.sets, b), batch.nodes[block.first + b], 0.0)
 
 
 @hot
-def _open(form: Form, block: Block, batch: Batch, surplus: int, floor: float) -> int:
-    """Prepare the live nodes' residuals and lists; return how many are left, at the front of ``live``."""
+def open_block(form: Form, block: Block, live: int, batch: Batch, surplus: int, floor: float) -> int:
+    """Prepare the live nodes' residuals and lists; return how many are left."""
     count, n = 0, len(form.ridge)
-    for b in block.live:
+    for b in block.live[:live]:
         ws = pick(block.sets, b)
         residual(ws.residual, form, ws.state[0].node, ws.support[: ws.state[0].active], ws.weight)
+        copy(block.residuals[count], ws.residual)
         length, lams = min(surplus * wanted(form, ws), n), batch.lams[block.first + b]
         bar = floor * lams[ws.state[0].step] if ws.state[0].breadth < n else -1.0
         block.live[count] = b
@@ -49,32 +93,30 @@ def _open(form: Form, block: Block, batch: Batch, surplus: int, floor: float) ->
 
 
 @hot
-def _offer_tile(
-    block: Block, scores: np.ndarray, first: int, own_tails: np.ndarray, tails: np.ndarray, positive: bool
-) -> None:
-    flip = np.float32(1 if positive else -1)
-    for j in range(len(block.live)):
-        row = scores[j]
-        if len(tails):
-            tail = own_tails[j]
-            for u in range(len(row)):
-                row[u] = max(row[u], flip * row[u]) + tail * tails[u]
-        offer(pick_list(block.lists, block.live[j]), row, first, positive)
-
-
-def multiply(
+def screen_block(
     form: Form,
     block: Block,
-    left: np.ndarray,
-    right: np.ndarray,
-    tails: tuple[np.ndarray, ...] = (_NO_TAILS,) * 2,
+    vectors: np.ndarray,
+    probes: Probes,
+    candidates: Candidates,
+    own_tails: np.ndarray,
+    tails: np.ndarray,
 ) -> None:
-    """Offer each live node its row of ``left @ right'``, plus the product of any tails, as scores."""
-    buffer, n = np.empty(len(left) * TILE, np.float32), len(form.ridge)
+    """Offer each live node the products of its vector with the candidates, plus that of any tails, as scores."""
+    flip, n = np.float32(1 if form.positive else -1), len(form.ridge)
+    pack_rows(probes.packed, vectors, 0, len(vectors), probes.staging)
     for at in range(0, n, TILE):
-        tile = right[at : min(at + TILE, n)]
-        scores = np.matmul(left, tile.T, out=buffer[: len(left) * len(tile)].reshape(len(left), -1))
-        _offer_tile(block, scores, at, tails[0], tails[1][at:], form.positive)
+        count, theirs = min(TILE, n - at), tails[at:]
+        for top in range(0, len(vectors), PANEL):
+            scores = probes.scores[: len(vectors) - top]
+            multiply(scores, probes.packed, top, candidates.packed, at, count)
+            for j in range(len(scores)):
+                row = scores[j, :count]
+                if len(tails):
+                    tail = own_tails[top + j]
+                    for u in range(count):
+                        row[u] = max(row[u], flip * row[u]) + tail * theirs[u]
+                offer(pick_list(block.lists, block.live[top + j]), row, at, form.positive)
 
 
 @hot
@@ -86,54 +128,55 @@ def sift(form: Form, ws: WorkSet, short: Shortlist) -> None:
 
 
 @hot
-def _close(form: Form, block: Block, margins: np.ndarray, batch: Batch, sifting: bool) -> int:
-    """Solve on the filled lists; return how many nodes need another screen, at the front of ``live``."""
+def close_block(
+    form: Form, block: Block, live: int, probes: Probes, candidates: Candidates, batch: Batch, sifting: bool
+) -> int:
+    """Solve on the filled lists; return how many nodes need another screen."""
     count = 0
-    for j in range(len(block.live)):
+    for j in range(live):
         b = block.live[count] = block.live[j]
         ws, short = pick(block.sets, b), pick_list(block.lists, b)
+        margin = probes.packed.errors[j] * candidates.length + probes.packed.lengths[j] * candidates.error
         trim(short, form.positive)
         if sifting:
             sift(form, ws, short)
         if not batch.stop[0]:
-            count += advance(form, block.stored, ws, short, block.before, margins[j], batch, block.first + b)
+            count += advance(
+                form, ws, short, margin + 4 * FLOAT32 * abs(short.bar[0]), batch, block.first + b
+            )
     return count
+
+
+@hot
+def _solve(
+    form: Form, block: Block, probes: Probes, candidates: Candidates, no_tails: np.ndarray, batch: Batch
+) -> None:
+    begin_block(block, batch)
+    live = open_block(form, block, len(block.live), batch, 1, FLOOR)
+    while live:
+        screen_block(form, block, block.residuals[:live], probes, candidates, no_tails, no_tails)
+        live = close_block(form, block, live, probes, candidates, batch, False)
+        live = open_block(form, block, live, batch, 1, FLOOR)
 
 
 @dataclass(frozen=True, eq=False)
 class BlockScreen:
-    """``heads`` holds the candidates in float32. A list takes what pulls more than ``floor`` times lambda."""
-
-    heads: np.ndarray
+    candidates: Candidates
     capacity = 48
     surplus = 1
-    floor = 0.5
 
-    def start(self, form: Form, block: Block, batch: Batch) -> None:
-        """Give the block's nodes a head start, if there is a cheap one."""
-
-    def screen(self, form: Form, block: Block, residuals: np.ndarray) -> None:
-        multiply(form, block, residuals.astype(np.float32), self.heads)
+    def solve_block(self, form: Form, block: Block, batch: Batch) -> None:
+        probes = Probes.against(self.candidates, *block.residuals.shape)
+        _solve(form, block, probes, self.candidates, NO_TAILS, batch)
 
     def solve(self, form: Form, batch: Batch, active: int, members: int) -> np.ndarray:
         size = min(len(batch.nodes), max(1, BLOCK_MEMORY // (8 * active * (active + members))))
-        sets, lists = (
-            allocate(size, active, members, form.points.shape[1]),
-            allocate_lists(size, self.surplus * members),
-        )
-        scratch = np.empty((2, sets.member.shape[1])), np.empty((0, 0), np.float32)
+        sets = allocate(size, active, members, form.points.shape[1])
+        shared = sets, allocate_lists(size, self.surplus * members), np.empty_like(sets.residual)
         for first in range(0, len(batch.nodes), size):
-            block = Block(sets, lists, *scratch, first, np.arange(min(size, len(batch.nodes) - first)))
-            _begin(block, batch)
-            self.start(form, block, batch)
-            while live := _open(form, block, batch, self.surplus, self.floor):
-                block = block._replace(live=block.live[:live])
-                residuals = sets.residual[block.live]
-                self.screen(form, block, residuals)
-                margins = (self.heads.shape[1] + 6) * FLOAT32 * np.linalg.norm(residuals, axis=1)
-                block = block._replace(
-                    live=block.live[: _close(form, block, margins, batch, self.surplus > 1)]
-                )
+            self.solve_block(
+                form, Block(*shared, first, np.arange(min(size, len(batch.nodes) - first))), batch
+            )
             if (batch.length[first : first + size, -1] < 0).mean() > 0.5:
                 break
         return sets.state

@@ -12,7 +12,19 @@ from scipy import sparse
 from l1core.lasso.bounds import split, top_directions
 from l1core.lasso.jit import hot
 from l1core.lasso.kernels import Form, copy, dot, dots, residual, subtract_rows
-from l1core.lasso.pruned.blocks import TILE, Block, BlockScreen, multiply, sift
+from l1core.lasso.pruned.blocks import (
+    NO_TAILS,
+    TILE,
+    Block,
+    BlockScreen,
+    Candidates,
+    Probes,
+    begin_block,
+    close_block,
+    open_block,
+    screen_block,
+    sift,
+)
 from l1core.lasso.pruned.rounds import UNKNOWN, Batch, advance, open_list, wanted
 from l1core.lasso.pruned.shortlist import offer, pick_list, trim
 from l1core.lasso.pruned.workset import pick
@@ -22,6 +34,8 @@ SCOUT_RANK, POOL, POOL_ROUNDS = 64, 512, 4
 RANKS = (64, 96, 128, 160, 192, 256, 384, 512)
 # Scoring one candidate that is fetched from memory costs as much as this many in a matrix product.
 FETCH = 25
+# A list takes what may pull more than this share of lambda.
+FLOOR = 0.98
 
 
 @hot
@@ -60,7 +74,7 @@ def _scout(
             for j in range(short.size[0]):
                 short.candidate[j] = members[short.candidate[j]]
             sift(form, ws, short)
-            going = advance(form, block.stored, ws, short, block.before, UNKNOWN, batch, block.first + b)
+            going = advance(form, ws, short, UNKNOWN, batch, block.first + b)
             state.breadth = 1
             if not going or state.admissions <= admissions + 1:
                 break
@@ -68,32 +82,47 @@ def _scout(
 
 @dataclass(frozen=True, eq=False)
 class BoundedScreen(BlockScreen):
-    """``heads`` holds the points along ``directions``, and ``tails`` the lengths of what those leave out."""
+    """``heads`` holds the points along ``directions``, and ``tails`` the lengths of what those leave out.
 
+    ``candidates`` are the heads, and ``scouts`` their first few columns.
+    """
+
+    scouts: Candidates
+    heads: np.ndarray
     tails: np.ndarray
     directions: np.ndarray
-    scouts: np.ndarray
     # The bound is loose, so a list is this many times as long as usual, and is cut down by exact scores.
     surplus = 24
-    floor = 0.98
 
     @classmethod
-    def reduced(cls, form: Form, rank: int, crew: Crew) -> "BoundedScreen":
+    def reduced(cls, form: Form, rank: int, coarse: bool, crew: Crew) -> "BoundedScreen":
         points, n = form.points, len(form.ridge)
         directions = top_directions(points[:n], rank)
         parts = crew.map(lambda at: split(points[at : at + TILE], directions), range(0, len(points), TILE))
-        heads, tails = (np.concatenate(part, dtype=np.float32) for part in zip(*parts, strict=True))
-        return cls(heads, tails, directions, np.ascontiguousarray(heads[:, :SCOUT_RANK]))
+        heads, tails = (np.concatenate(part) for part in zip(*parts, strict=True))
+        packed = (
+            Candidates.of(np.ascontiguousarray(heads[:n, :m]), coarse, crew) for m in (rank, SCOUT_RANK)
+        )
+        return cls(next(packed), next(packed), heads.astype(np.float32), tails.astype(np.float32), directions)
 
-    def start(self, form: Form, block: Block, batch: Batch) -> None:
+    def _start(self, form: Form, block: Block, batch: Batch) -> None:
+        begin_block(block, batch)
         block.lists.size[:], block.lists.bar[:] = (0, POOL), 0
-        multiply(form, block, self.scouts[batch.nodes[block.first + block.live]], self.scouts)
+        own = self.heads[batch.nodes[block.first + block.live], :SCOUT_RANK].astype(float)
+        screen_block(
+            form, block, own, Probes.against(self.scouts, *own.shape), self.scouts, NO_TAILS, NO_TAILS
+        )
         scratch = np.empty((3, max(POOL, self.heads.shape[1], block.sets.slot.shape[1])), np.float32)
         _scout(form, self.heads, self.tails, block, np.empty(POOL, np.int32), scratch, batch)
 
-    def screen(self, form: Form, block: Block, residuals: np.ndarray) -> None:
-        heads, tails = (part.astype(np.float32) for part in split(residuals, self.directions))
-        multiply(form, block, heads, self.heads, (tails, self.tails))
+    def solve_block(self, form: Form, block: Block, batch: Batch) -> None:
+        self._start(form, block, batch)
+        live = len(block.live)
+        probes = Probes.against(self.candidates, live, self.heads.shape[1])
+        while live := open_block(form, block, live, batch, self.surplus, FLOOR):
+            heads, tails = split(block.residuals[:live], self.directions)
+            screen_block(form, block, heads, probes, self.candidates, tails.astype(np.float32), self.tails)
+            live = close_block(form, block, live, probes, self.candidates, batch, True)
 
 
 def paying_rank(form: Form, nodes: np.ndarray, lam: float, weights: sparse.csr_matrix, screens: float) -> int:
@@ -107,7 +136,7 @@ def paying_rank(form: Form, nodes: np.ndarray, lam: float, weights: sparse.csr_m
     costs = {0: screens * columns}
     for rank in (rank for rank in RANKS if rank < columns):
         (q, s), (y, t) = (split(vectors, directions[:, :rank]) for vectors in (residuals, sample))
-        passing = np.mean(np.abs(q @ y.T) + np.outer(s, t) > BoundedScreen.floor * lam)
+        passing = np.mean(np.abs(q @ y.T) + np.outer(s, t) > FLOOR * lam)
         # A list that overflows means more passes, and so does a support that the pool cannot hold.
         passes = 1.2 + passing * n / 500 + weights.nnz / len(nodes) / 25
         costs[rank] = SCOUT_RANK + passes * (rank + FETCH * passing * columns) + FETCH * POOL * columns / n

@@ -75,7 +75,7 @@ def chunks_of(form: Form, nodes: np.ndarray) -> list[np.ndarray]:
     order = np.arange(len(nodes))
     if len(nodes) > CACHED_NODES and form.points.shape[1] > PIVOTS:
         pivots = form.points[np.random.default_rng(0).choice(nodes, PIVOTS)]
-        order = KDTree((form.points @ pivots.T)[nodes], leafsize=8).indices
+        order = KDTree((form.points @ pivots.T)[nodes], leafsize=32, compact_nodes=False).indices
     return np.split(order, range(CHUNK, len(nodes), CHUNK))
 
 

@@ -8,7 +8,8 @@ from scipy.spatial import KDTree
 
 from l1core.lasso.jit import hot
 from l1core.lasso.kernels import Form, copy, exact_scores, squared_distance
-from l1core.lasso.pruned.rounds import FLOAT32, Batch, advance, begin, open_list, total_weight, wanted
+from l1core.lasso.products import FLOAT32
+from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, total_weight, wanted
 from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
 from l1core.lasso.pruned.workset import WorkSet, allocate, pick
 
@@ -41,8 +42,7 @@ class NearbyScreen(NamedTuple):
     def solve(self, form: Form, batch: Batch, active: int, members: int) -> np.ndarray:
         sets = allocate(1, active, members, form.points.shape[1])
         scratch = (np.empty(len(self.order), kind) for kind in (np.int32, np.float64, np.float32))
-        before, unused = np.empty((2, sets.member.shape[1])), np.empty((0, 0), np.float32)
-        _solve(form, self, unused, sets, allocate_lists(1, members), before, *scratch, batch)
+        _solve(form, self, sets, allocate_lists(1, members), *scratch, batch)
         return sets.state
 
 
@@ -88,10 +88,8 @@ def _reach(form: Form, ws: WorkSet, lam: float) -> float:
 def _solve(
     form: Form,
     screen: NearbyScreen,
-    stored: np.ndarray,
     sets: WorkSet,
     lists: Shortlist,
-    before: np.ndarray,
     found: np.ndarray,
     exact: np.ndarray,
     scores: np.ndarray,
@@ -113,7 +111,7 @@ def _solve(
             trim(short, form.positive)
             for j in range(short.size[0]):
                 short.candidate[j] = near[short.candidate[j]]
-            if not advance(form, stored, ws, short, before, 2 * FLOAT32 * abs(short.bar[0]), batch, i):
+            if not advance(form, ws, short, 2 * FLOAT32 * abs(short.bar[0]), batch, i):
                 break
         if batch.length[i, -1] < 0:
             return

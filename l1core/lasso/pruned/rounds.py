@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot
+from l1core.lasso.jit import hot, inlined
 from l1core.lasso.kernels import Form, copy, exact_scores, is_candidate, pull, ridge_of
 from l1core.lasso.pruned.shortlist import Shortlist, holds
 from l1core.lasso.pruned.workset import FULL, STUCK, WorkSet, imbalance, optimise, replace_idle, strongest
 
-FLOAT32, FLOAT64 = 2.0**-24, 2.0**-53
+FLOAT64 = 2.0**-53
 UNKNOWN = 1e30
 # Shares of lambda: the working set is solved to the first, and bounds must certify the second.
 TOLERANCE, CERTIFIED = 1e-10, 1e-7
@@ -40,7 +40,7 @@ class Batch(NamedTuple):
     taken: np.ndarray  # scratch, by candidate; all False between calls
 
 
-@hot
+@inlined
 def begin(ws: WorkSet, p: int, rounding: float) -> None:
     """Start on node p. ``rounding`` bounds the error of an entry of the stored matrix; 0 if there is none."""
     state = ws.state[0]
@@ -48,7 +48,7 @@ def begin(ws: WorkSet, p: int, rounding: float) -> None:
     _restart(ws, rounding)
 
 
-@hot
+@inlined
 def _restart(ws: WorkSet, rounding: float) -> None:
     state = ws.state[0]
     state.members = state.active = state.rounds = state.polishes = 0
@@ -56,7 +56,7 @@ def _restart(ws: WorkSet, rounding: float) -> None:
     state.outside, state.error, state.breadth = UNKNOWN, 0.0, 1
 
 
-@hot
+@inlined
 def total_weight(ws: WorkSet) -> float:
     """1 + |w|_1, which scales the rounding error of a score."""
     total = 1.0
@@ -65,14 +65,14 @@ def total_weight(ws: WorkSet) -> float:
     return total
 
 
-@hot
+@inlined
 def wanted(form: Form, ws: WorkSet) -> int:
     """How many candidates to list: the support, the node itself, and newcomers in step with the support."""
     state = ws.state[0]
     return min(len(form.ridge), (24 + state.active + state.active // 2) * state.breadth)
 
 
-@hot
+@inlined
 def open_list(ws: WorkSet, short: Shortlist, length: int, bar: float) -> bool:
     """Empty the list for a new screen; False if there is no room for one so long."""
     ws.state[0].screens += 1
@@ -91,8 +91,8 @@ def _rescore(form: Form, ws: WorkSet) -> None:
     state.error = FLOAT64 * total_weight(ws)
 
 
-@hot
-def _polish(form: Form, stored: np.ndarray, ws: WorkSet, short: Shortlist, lam: float) -> None:
+@inlined
+def _polish(form: Form, ws: WorkSet, short: Shortlist, lam: float) -> None:
     """Rescore the members that rounding leaves in doubt, and let go of the others."""
     state = ws.state[0]
     kept = 0
@@ -104,24 +104,24 @@ def _polish(form: Form, stored: np.ndarray, ws: WorkSet, short: Shortlist, lam: 
                 kept += 1
             else:
                 state.outside = max(state.outside, most)
-    replace_idle(form, stored, ws, short.candidate[:kept], short.score)
+    replace_idle(form, ws, short.candidate[:kept], short.score)
     _rescore(form, ws)
     state.polishes += 1
 
 
-@hot
-def _settle(form: Form, stored: np.ndarray, ws: WorkSet, before: np.ndarray, lam: float) -> tuple[int, float]:
+@inlined
+def _settle(form: Form, ws: WorkSet, lam: float) -> tuple[int, float]:
     """Solve the working set and loosen the bounds to match; return the outcome and the weight moved.
 
     No score changes by more than the residual does, and the square of that is (w - w0).(score0 - score).
     """
     state = ws.state[0]
-    old_score, old_weight = before[0, : state.members], before[1, : state.members]
+    old_score, old_weight = ws.before[0, : state.members], ws.before[1, : state.members]
     for i in range(state.members):
         old_score[i], old_weight[i] = ws.score[i], 0.0
     for a in range(state.active):
         old_weight[ws.place[a]] = ws.weight[a]
-    outcome = optimise(form, stored, ws, lam, max(TOLERANCE * lam, FLOAT64 * total_weight(ws)))
+    outcome = optimise(form, ws, lam, max(TOLERANCE * lam, FLOAT64 * total_weight(ws)))
     for a in range(state.active):
         old_weight[ws.place[a]] -= ws.weight[a]
     moved = squared = 0.0
@@ -134,7 +134,7 @@ def _settle(form: Form, stored: np.ndarray, ws: WorkSet, before: np.ndarray, lam
     return outcome, moved
 
 
-@hot
+@inlined
 def _record(form: Form, ws: WorkSet, batch: Batch, i: int) -> None:
     state = ws.state[0]
     lam, start = batch.lams[i, state.step], batch.used[0]
@@ -148,8 +148,8 @@ def _record(form: Form, ws: WorkSet, batch: Batch, i: int) -> None:
     state.rounds = state.polishes = 0
 
 
-@hot
-def _take_list(form: Form, stored: np.ndarray, ws: WorkSet, short: Shortlist, batch: Batch) -> bool:
+@inlined
+def _take_list(form: Form, ws: WorkSet, short: Shortlist, batch: Batch) -> bool:
     """Make the listed candidates the idle members; False if they do not fit."""
     state = ws.state[0]
     kept = 0
@@ -161,19 +161,17 @@ def _take_list(form: Form, stored: np.ndarray, ws: WorkSet, short: Shortlist, ba
         kept += is_candidate(form, state.node, u) & (not batch.taken[u])
     for a in range(state.active):
         batch.taken[ws.support[a]] = False
-    if state.active + kept > len(ws.member):
+    if state.active + kept > len(ws.member) - 8:
         return False
-    replace_idle(form, stored, ws, short.candidate[:kept], short.score)
+    replace_idle(form, ws, short.candidate[:kept], short.score)
     return True
 
 
 @hot
 def advance(
     form: Form,
-    stored: np.ndarray,
     ws: WorkSet,
     short: Shortlist,
-    before: np.ndarray,
     margin: float,
     batch: Batch,
     i: int,
@@ -183,7 +181,7 @@ def advance(
     Return True if the node needs another screen.
     """
     state = ws.state[0]
-    if not _take_list(form, stored, ws, short, batch):
+    if not _take_list(form, ws, short, batch):
         return False
     # A list that holds every candidate leaves nothing outside, however far the weights move.
     state.outside = short.bar[0] + margin if short.size[0] < len(form.ridge) else -UNKNOWN
@@ -194,12 +192,12 @@ def advance(
     admissions = state.admissions
     while state.step < batch.lams.shape[1]:
         lam = batch.lams[i, state.step]
-        outcome, moved = _settle(form, stored, ws, before, lam)
+        outcome, moved = _settle(form, ws, lam)
         allowed = max(CERTIFIED * lam, 4 * FLOAT64 * total_weight(ws))
         if outcome == FULL:
             return False
         if not state.exact and (outcome == STUCK or state.polishes > MAX_POLISHES):
-            _restart(ws, 0.0)  # too ill-conditioned for float32
+            _restart(ws, 0.0)  # too ill-conditioned for the stored matrix
             return True
         if state.rounds >= MAX_ROUNDS:
             _record(form, ws, batch, i)
@@ -209,7 +207,7 @@ def advance(
                 state.breadth = min(4 * state.breadth, len(form.ridge))
             return True
         elif state.error > allowed or (outcome == STUCK and state.polishes < MAX_POLISHES):
-            _polish(form, stored, ws, short, lam)
+            _polish(form, ws, short, lam)
         else:
             _record(form, ws, batch, i)
             admissions = -1

@@ -1,61 +1,76 @@
 """Choosing the screen that suits a problem, and building it once."""
 
 import threading
+from typing import NamedTuple
 
 import numpy as np
 
 from l1core.lasso.kernels import Form
 from l1core.lasso.problem import Problem
-from l1core.lasso.pruned.blocks import BlockScreen
+from l1core.lasso.products import PAIRS_PAY, unit_error
+from l1core.lasso.pruned.blocks import BlockScreen, Candidates
 from l1core.lasso.pruned.bounded import BoundedScreen, paying_rank
 from l1core.lasso.pruned.chunks import Screen, assemble, solve_chunk
+from l1core.lasso.pruned.gram import distance_error
 from l1core.lasso.pruned.nearby import NearbyScreen
-from l1core.lasso.pruned.stored import StoredScreen, entry_error
+from l1core.lasso.pruned.stored import StoredScreen
 from l1core.lasso.threads import Crew
 
-# Bytes that an N x N float32 matrix may take: enough for 11,585 points.
+# Bytes that an N x N matrix may take: enough for 16,384 points in int16, and 11,585 in float32.
 MEMORY = 512 << 20
 # The SVD bound is tried, on a pilot of a few nodes, from this many nodes and columns.
 BOUND_NODES, BOUND_COLUMNS, PILOT = 8192, 128, 24
-# A screen's name and, for "bounded", its rank.
-Plan = tuple[str, int]
+# int16 is used while its rounding is under this share of lambda.
+COARSE_SHARE = 0.02
+
+
+class Plan(NamedTuple):
+    """A screen's name, whether it works in int16, and its rank if it is "bounded"."""
+
+    name: str
+    coarse: bool = False
+    rank: int = 0
 
 
 def choose_screen(form: Form, nodes: np.ndarray, lam: float, memory: int, crew: Crew) -> Plan:
     """Choose by the data's shape and the smallest lambda."""
     n, columns = len(form.ridge), form.points.shape[1]
-    storable = 4 * n * n <= memory and len(form.points) == n
+    coarse = PAIRS_PAY and not form.gamma[0] and unit_error(columns, True) < COARSE_SHARE * lam
+    storable = (2 if coarse else 4) * n * n <= memory and len(form.points) == n
     if form.gamma[0]:
-        return "stored" if storable and columns > 4 and 1e-4 + entry_error(form) < lam / 20 else "nearby", 0
-    if storable and columns > 32 and entry_error(form) < lam / 20:
-        return "stored", 0
+        return Plan(
+            "stored" if storable and columns > 4 and 1e-4 + distance_error(form) < lam / 20 else "nearby"
+        )
+    if storable and columns > 32 and unit_error(columns, coarse) < lam / 20:
+        return Plan("stored", coarse)
     if min(n, len(nodes)) < BOUND_NODES or columns < BOUND_COLUMNS:
-        return "blocks", 0
-    pilot, plain = np.random.default_rng(0).choice(nodes, PILOT), _build(("blocks", 0), form, crew)
+        return Plan("blocks", coarse)
+    pilot, plain = np.random.default_rng(0).choice(nodes, PILOT), _build(Plan("blocks", coarse), form, crew)
     chunks = crew.map(
         lambda some: solve_chunk(form, plain, some, np.full((PILOT, 1), lam), crew.stop), [pilot]
     )
     (codes,) = assemble(chunks, [np.arange(PILOT)], n)
     rank = paying_rank(form, pilot, lam, codes.weights, codes.work["screens"] / PILOT)
-    return "bounded" if rank else "blocks", rank
+    return Plan("bounded" if rank else "blocks", coarse, rank)
 
 
 def _build(plan: Plan, form: Form, crew: Crew) -> Screen:
-    name, rank = plan
+    name, coarse, rank = plan
     if name == "stored":
-        return StoredScreen.build(form, crew)
+        return StoredScreen.build(form, coarse, crew)
     if name == "nearby":
         return NearbyScreen.build(form)
     if name == "bounded":
-        return BoundedScreen.reduced(form, rank, crew)
-    return BlockScreen(form.points[: len(form.ridge)].astype(np.float32))
+        return BoundedScreen.reduced(form, rank, coarse, crew)
+    return BlockScreen(Candidates.of(form.points[: len(form.ridge)], coarse, crew))
 
 
 def screen_for(problem: Problem, form: Form, plan: Plan, crew: Crew) -> Screen:
     """The planned screen for a form of a problem, built once however many threads ask."""
     if len(form.points) > len(problem.form.points):  # new points are not worth keeping a screen for
         return _build(plan, form, crew)
+    key = plan, form.points.shape[1]
     with problem.memo.setdefault("lock", threading.Lock()):
-        if plan not in problem.memo:
-            problem.memo[plan] = _build(plan, form, crew)
-    return problem.memo[plan]
+        if key not in problem.memo:
+            problem.memo[key] = _build(plan, form, crew)
+    return problem.memo[key]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot
-from l1core.lasso.vectors import Vector, above, fill, larger, load, lowest_bit, product, store
+from l1core.lasso.jit import hot, inlined
+from l1core.lasso.vectors import Vector, above, fill, larger, largest, load, lowest_bit, product, store
 
 STRIPES = 256
 
@@ -31,12 +31,18 @@ def allocate_lists(count: int, capacity: int) -> Shortlist:
     )
 
 
-@hot
+@inlined
 def pick_list(lists: Shortlist, i: int) -> Shortlist:
     return Shortlist(lists.candidate[i], lists.score[i], lists.size[i], lists.bar[i], lists.tops[0])
 
 
-@hot
+@inlined
+def _pulls(scores: np.ndarray, at: int, flip: np.float32) -> Vector:
+    values = load(scores, at)
+    return larger(values, product(values, fill(flip)))
+
+
+@inlined
 def _count_above(values: np.ndarray, flip: np.float32, bar: np.float32) -> int:
     count = np.int32(0)
     for i in range(len(values)):
@@ -49,9 +55,12 @@ def _raise_bar(values: np.ndarray, flip: np.float32, low: np.float32, wanted: in
     """Bisect for a bar that ``wanted`` values pass, or a few less. Ties can leave far fewer."""
     if _count_above(values, flip, low) <= wanted:
         return low
-    high = low
-    for i in range(len(values)):
+    high, tops, whole = low, fill(low), len(values) & -16
+    for i in range(0, whole, 16):
+        tops = larger(tops, _pulls(values, i, flip))
+    for i in range(whole, len(values)):
         high = max(high, max(values[i], flip * values[i]))
+    high = max(high, largest(tops))
     for _ in range(30):
         middle = np.float32(0.5) * (low + high)
         count = _count_above(values, flip, middle)
@@ -74,12 +83,6 @@ def trim(short: Shortlist, positive: bool) -> None:
         short.candidate[kept], short.score[kept] = short.candidate[i], score
         kept += max(score, flip * score) > bar
     short.size[0], short.bar[0] = kept, bar
-
-
-@hot
-def _pulls(scores: np.ndarray, at: int, flip: np.float32) -> Vector:
-    values = load(scores, at)
-    return larger(values, product(values, fill(flip)))
 
 
 @hot
@@ -125,7 +128,7 @@ def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> N
     short.size[0] = kept
 
 
-@hot
+@inlined
 def holds(short: Shortlist, wanted: int) -> bool:
     """Whether there is room to collect so long a list."""
     return 2 * wanted + 65 <= len(short.candidate)

@@ -1,27 +1,19 @@
-"""Screening from a stored N x N float32 matrix, where a score costs the support's size and not the width."""
+"""Screening from a stored N x N matrix, where a score costs the support's size and not the width."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form, copy, subtract_rows
-from l1core.lasso.pruned.rounds import (
-    FLOAT32,
-    FLOAT64,
-    Batch,
-    advance,
-    begin,
-    open_list,
-    total_weight,
-    wanted,
-)
+from l1core.lasso.jit import hot, inlined
+from l1core.lasso.kernels import STREAMS, Form, copy, subtract_rows
+from l1core.lasso.products import FLOAT32, put_sums
+from l1core.lasso.pruned.gram import correlations, squared_distances
+from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, total_weight, wanted
 from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
-from l1core.lasso.pruned.workset import WorkSet, allocate, pick
+from l1core.lasso.pruned.workset import QUANTUM, Stored, WorkSet, allocate, pick
 from l1core.lasso.threads import Crew
+from l1core.lasso.vectors import add_product, aligned, fill, spread, unweave, weave, zeros
 
-BAND = 256
 EXP_ERROR = 2e-5
 
 
@@ -37,105 +29,119 @@ def _subtract_gaussian(out: np.ndarray, squares: np.ndarray, gamma: np.float32, 
         out[i] -= weight * y
 
 
+@inlined
+def _subtract_coarse(
+    scores: np.ndarray,
+    matrix: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    pairs: np.ndarray,
+    onto: bool,
+) -> float:
+    """Write or add ``-weights @ matrix[rows]``, two rows to a multiplication; return what rounding may cost.
+
+    The weights become int16, on a scale at which no sum can overflow int32.
+    """
+    total = top = lost = 0.0
+    for weight in weights:
+        total, top = total + abs(weight), max(top, abs(weight))
+    unit, last = max(top / 32000, total / 65000, 1e-20), len(rows) - 1
+    for a in range(len(rows)):
+        whole = np.int32(np.rint(-weights[a] / unit))
+        pairs[a // 2] = pairs[a // 2] | whole << 16 if a % 2 else whole & 0xFFFF
+        lost += abs(whole * unit + weights[a])
+    scale = fill(np.float32(unit * QUANTUM))
+    for at in range(0, len(scores), 64):
+        s0 = s1 = s2 = s3 = zeros(pairs)
+        for a in range(0, len(rows), 2):
+            one, other = (
+                matrix[np.uint32(rows[np.uint32(a)])],
+                matrix[np.uint32(rows[np.uint32(min(a + 1, last))])],
+            )
+            (x0, x1), (x2, x3), w = weave(one, other, at), weave(one, other, at + 32), spread(pairs, a >> 1)
+            s0, s1 = add_product(s0, x0, w), add_product(s1, x1, w)
+            s2, s3 = add_product(s2, x2, w), add_product(s3, x3, w)
+        (s0, s1), (s2, s3) = unweave(s0, s1), unweave(s2, s3)
+        put_sums(scores, at, s0, scale, onto)
+        put_sums(scores, at + 16, s1, scale, onto)
+        put_sums(scores, at + 32, s2, scale, onto)
+        put_sums(scores, at + 48, s3, scale, onto)
+    return 1.01 * lost
+
+
+@inlined
+def _score(
+    scores: np.ndarray, ws: WorkSet, gamma: np.float32, terms: np.ndarray, weights: np.ndarray
+) -> float:
+    """Score all candidates, and return a bound on the error beyond that of the entries.
+
+    The node itself counts as one more row of its support, with weight -1.
+    """
+    k, (coarse, fine) = ws.state[0].active, ws.stored
+    rows, weights = terms[0, : k + 1], weights[: k + 1]
+    copy(rows, ws.support[:k])
+    copy(weights, ws.weight[:k])
+    rows[k], weights[k] = ws.state[0].node, -1
+    rounding = ((k + 4) * FLOAT32 + (EXP_ERROR if gamma else 0.0)) * total_weight(ws)
+    if len(coarse):
+        for a in range(0, k + 1, STREAMS):
+            rounding += _subtract_coarse(
+                scores, coarse, rows[a : a + STREAMS], weights[a : a + STREAMS], terms[1], a > 0
+            )
+        return rounding
+    scores[:] = 0
+    if gamma:
+        for a in range(k + 1):
+            _subtract_gaussian(scores, fine[rows[a]], gamma, weights[a])
+    else:
+        subtract_rows(scores, fine, rows, weights)
+    return rounding
+
+
 @hot
 def _solve(
     form: Form,
-    matrix: np.ndarray,
     rounding: float,
     sets: WorkSet,
     lists: Shortlist,
-    before: np.ndarray,
     scores: np.ndarray,
+    terms: np.ndarray,
     weights: np.ndarray,
     batch: Batch,
 ) -> None:
     ws, short = pick(sets, 0), pick_list(lists, 0)
     for i in range(len(batch.nodes)):
-        p = batch.nodes[i]
-        gamma = np.float32(form.gamma[p])
-        begin(ws, p, rounding)
+        gamma = np.float32(form.gamma[batch.nodes[i]])
+        begin(ws, batch.nodes[i], rounding)
         while not batch.stop[0]:
-            k = ws.state[0].active
-            margin = (rounding + (k + 2) * FLOAT32 + (EXP_ERROR if gamma else 0.0)) * total_weight(ws)
+            margin = rounding * total_weight(ws) + _score(scores, ws, gamma, terms, weights)
             if not open_list(ws, short, wanted(form, ws), batch.lams[i, -1] / 2 - margin):
                 break
-            copy(weights, ws.weight[:k])
-            if gamma:
-                scores[:] = 0
-                _subtract_gaussian(scores, matrix[p], gamma, np.float32(-1))
-                for a in range(k):
-                    _subtract_gaussian(scores, matrix[ws.support[a]], gamma, weights[a])
-            elif k:
-                copy(scores, matrix[p])
-                subtract_rows(scores, matrix, ws.support[:k], weights)
-            offer(short, scores if gamma or k else matrix[p], 0, form.positive)
+            offer(short, scores[: len(form.ridge)], 0, form.positive)
             trim(short, form.positive)
-            if not advance(form, matrix, ws, short, before, margin, batch, i):
+            if not advance(form, ws, short, margin, batch, i):
                 break
         if batch.length[i, -1] < 0:
             return
 
 
-@hot
-def _mirror(matrix: np.ndarray, start: int, end: int) -> None:
-    """Copy the band's entries right of the diagonal to their places below it."""
-    for left in range(start, len(matrix), 16):
-        for j in range(left, min(left + 16, len(matrix))):
-            row = matrix[j, start : min(end, j)]
-            for i in range(len(row)):
-                row[i] = matrix[np.uint32(start + i), np.uint32(j)]
-
-
-def _fill_band(matrix: np.ndarray, points: np.ndarray, squares: np.ndarray | None, start: int) -> None:
-    end = min(start + BAND, len(points))
-    band = matrix[start:end, start:]
-    if squares is None:
-        rows = points[start:end]
-        band[:, : len(rows)] = rows @ rows.T  # NumPy sees the symmetry, and does half the work
-        np.matmul(rows, points[end:].T, out=band[:, len(rows) :])
-    else:
-        exact = -2 * points[start:end] @ points[start:].T
-        exact += squares[start:]
-        exact += squares[start:end, None]
-        np.maximum(exact, 0, out=band, casting="same_kind")
-    _mirror(matrix, start, end)
-
-
-def entry_error(form: Form) -> float:
-    """A bound on the error of an entry of K that is read from the stored matrix."""
-    columns = form.points.shape[1]
-    if not form.gamma[0]:
-        return (columns + 3) * FLOAT32
-    reach = np.square(np.ptp(form.points, axis=0)).sum()
-    if not 1e-30 < form.gamma.min() <= form.gamma.max() < 1e30:
-        return 1.0
-    return float(2 * FLOAT32 + 4 * (columns + 3) * FLOAT64 * reach * form.gamma.max())
-
-
 @dataclass(frozen=True, eq=False)
 class StoredScreen:
-    """Holds the correlations (linear kernel) or the squared distances (Gaussian) between all candidates."""
+    """``rounding`` bounds the error of an entry of K that is read from ``stored``."""
 
-    matrix: np.ndarray
+    stored: Stored
     rounding: float
     capacity = 48
 
     @classmethod
-    def build(cls, form: Form, crew: Crew) -> "StoredScreen":
-        if form.gamma[0]:
-            points = form.points - form.points.mean(axis=0)
-            squares = np.einsum("ij,ij->i", points, points)
-        else:
-            points, squares = form.points.astype(np.float32), None
-        matrix = np.empty((len(points), len(points)), np.float32)
-        crew.map(partial(_fill_band, matrix, points, squares), range(0, len(points), BAND))
-        return cls(matrix, entry_error(form))
+    def build(cls, form: Form, coarse: bool, crew: Crew) -> "StoredScreen":
+        return cls(
+            *(squared_distances(form, crew) if form.gamma[0] else correlations(form.points, coarse, crew))
+        )
 
     def solve(self, form: Form, batch: Batch, active: int, members: int) -> np.ndarray:
-        sets = allocate(1, active, members, form.points.shape[1])
-        scratch = (
-            np.empty((2, sets.member.shape[1])),
-            *(np.empty(n, np.float32) for n in (len(self.matrix), active)),
-        )
-        _solve(form, self.matrix, self.rounding, sets, allocate_lists(1, members), *scratch, batch)
+        sets = allocate(1, active, members, form.points.shape[1], self.stored)
+        scores = aligned((-(-len(form.ridge) // 64) * 64,), np.float32)
+        terms = np.empty((2, active + 1), np.int32), np.empty(active + 1, np.float32)
+        _solve(form, self.rounding, sets, allocate_lists(1, members), scores, *terms, batch)
         return sets.state

@@ -5,18 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot
+from l1core.lasso.jit import hot, inlined
 from l1core.lasso.kernels import Form, copy, ridge_of, similarities, subtract_rows
-from l1core.lasso.vectors import above, add_product, fill, larger, load, lowest_bit, product, store, summed
+from l1core.lasso.vectors import (
+    above,
+    add_product,
+    fill,
+    larger,
+    largest,
+    load,
+    lowest_bit,
+    product,
+    store,
+    summed,
+)
 
 SOLVED, FULL, STUCK = 0, 1, 2
+QUANTUM = 1 / 32700
 
 STATE = np.dtype(
     [
         ("node", np.int64),
         ("members", np.int64),  # candidates in the working set
         ("active", np.int64),  # those of them with a weight
-        ("exact", np.int64),  # whether K comes from the points, or else from the stored float32 matrix
+        ("exact", np.int64),  # whether K comes from the points, or else from the stored matrix
         ("outside", np.float64),  # a bound on the pull of every candidate outside the set
         ("error", np.float64),  # a bound on the error in the members' scores
         ("rounding", np.float64),  # what each unit of weight moved adds to that error
@@ -30,6 +42,16 @@ STATE = np.dtype(
 )
 
 
+class Stored(NamedTuple):
+    """Correlations or squared distances between all candidates. At most one of the two is not empty."""
+
+    coarse: np.ndarray  # int16, in multiples of QUANTUM
+    fine: np.ndarray  # float32
+
+
+NOTHING_STORED = Stored(np.empty((0, 0), np.int16), np.empty((0, 0), np.float32))
+
+
 class WorkSet(NamedTuple):
     """One node's working set. The first group of arrays is by member, the second by active member."""
 
@@ -38,6 +60,7 @@ class WorkSet(NamedTuple):
     score: np.ndarray  # K[p] - w(K + ridge)
     free: np.ndarray  # 1 where the weight is zero, else 0
     shift: np.ndarray  # scratch
+    before: np.ndarray  # scratch, two rows
 
     support: np.ndarray  # candidate numbers
     place: np.ndarray  # positions among the members
@@ -50,21 +73,24 @@ class WorkSet(NamedTuple):
     factor: np.ndarray  # the inverse Cholesky factor of the active block; rows end in zeros up to a vector
 
     residual: np.ndarray  # scratch, as long as a point
+    stored: Stored
 
 
-def allocate(count: int, active: int, members: int, columns: int) -> WorkSet:
+def allocate(count: int, active: int, members: int, columns: int, stored: Stored = NOTHING_STORED) -> WorkSet:
     """Room for ``count`` working sets: a `WorkSet` whose arrays all have one more axis, for `pick`."""
     members = (members + 15) // 16 * 16 + 8  # loops run to a multiple of 8; odd cache lines avoid conflicts
     score, free, shift = np.zeros((3, count, members))
     weight, sign, direction, spare = np.zeros((4, count, active + 8))
-    support, place, slot = np.tile(np.arange(active, dtype=np.int32), (3, count, 1))
-    by_member = np.empty((count, members), np.int32), score, free, shift
+    support, place, slot = np.full((3, count, active), np.arange(active), np.int32)
+    by_member = np.empty((count, members), np.int32), score, free, shift, np.empty((count, 2, members))
     by_active = support, place, slot, weight, sign, direction, spare
-    matrices = np.zeros((count, active, members)), np.empty((count, active, active + 8))
-    return WorkSet(np.zeros((count, 1), STATE), *by_member, *by_active, *matrices, np.empty((count, columns)))
+    matrices = np.empty((count, active, members)), np.empty((count, active, active + 8))
+    return WorkSet(
+        np.zeros((count, 1), STATE), *by_member, *by_active, *matrices, np.empty((count, columns)), stored
+    )
 
 
-@hot
+@inlined
 def pick(sets: WorkSet, i: int) -> WorkSet:
     return WorkSet(
         sets.state[i],
@@ -72,6 +98,7 @@ def pick(sets: WorkSet, i: int) -> WorkSet:
         sets.score[i],
         sets.free[i],
         sets.shift[i],
+        sets.before[i],
         sets.support[i],
         sets.place[i],
         sets.slot[i],
@@ -82,17 +109,24 @@ def pick(sets: WorkSet, i: int) -> WorkSet:
         sets.columns[i],
         sets.factor[i],
         sets.residual[i],
+        sets.stored,
     )
 
 
-@hot
-def _look_up(out: np.ndarray, form: Form, stored: np.ndarray, ws: WorkSet, u: int, index: np.ndarray) -> None:
-    """K[u, index], exact or from the stored correlations or squared distances."""
+@inlined
+def _look_up(out: np.ndarray, form: Form, ws: WorkSet, u: int, index: np.ndarray) -> None:
+    """K[u, index], exact or from the stored correlations or squared distances, and then a vector of zeros."""
     state = ws.state[0]
+    store(out, len(index), fill(0.0))
     if state.exact:
         similarities(out, form, state.node, u, index)
         return
-    row, gamma = stored[u], form.gamma[state.node]
+    if len(ws.stored.coarse):
+        whole = ws.stored.coarse[u]
+        for i in range(len(index)):
+            out[i] = QUANTUM * whole[np.uint32(index[i])]
+        return
+    row, gamma = ws.stored.fine[u], form.gamma[state.node]
     for i in range(len(index)):
         out[i] = row[np.uint32(index[i])]
     if gamma:
@@ -101,7 +135,7 @@ def _look_up(out: np.ndarray, form: Form, stored: np.ndarray, ws: WorkSet, u: in
 
 
 @hot
-def replace_idle(form: Form, stored: np.ndarray, ws: WorkSet, index: np.ndarray, scores: np.ndarray) -> None:
+def replace_idle(form: Form, ws: WorkSet, index: np.ndarray, scores: np.ndarray) -> None:
     """Keep the active members, first and in order, and replace the others by the given candidates."""
     state = ws.state[0]
     k = state.active
@@ -110,7 +144,7 @@ def replace_idle(form: Form, stored: np.ndarray, ws: WorkSet, index: np.ndarray,
         for b in range(k):
             ws.spare[b] = row[np.uint32(ws.place[b])]
         copy(row, ws.spare[:k])
-        _look_up(row[k:], form, stored, ws, ws.support[a], index)
+        _look_up(row[k:], form, ws, ws.support[a], index)
     for a in range(k):
         ws.spare[a] = ws.score[ws.place[a]]
     for a in range(k):
@@ -122,7 +156,7 @@ def replace_idle(form: Form, stored: np.ndarray, ws: WorkSet, index: np.ndarray,
         ws.score[i] = ws.free[i] = 0.0
 
 
-@hot
+@inlined
 def _solve(ws: WorkSet, k: int, out: np.ndarray) -> float:
     """Set ``out[:k]`` to the inverse of the active block times ``ws.spare[:k]``; return their dot product."""
     total, factor, right, along = 0.0, ws.factor, ws.spare, ws.shift
@@ -143,13 +177,13 @@ def _solve(ws: WorkSet, k: int, out: np.ndarray) -> float:
     return total
 
 
-@hot
-def _admit(form: Form, stored: np.ndarray, ws: WorkSet, j: int) -> None:
+@inlined
+def _admit(form: Form, ws: WorkSet, j: int) -> None:
     """Make member j active with weight 0, and extend the factor by a row."""
     state = ws.state[0]
     k, u = state.active, ws.member[j]
     column, row = ws.columns[ws.slot[k]], ws.factor[k]
-    _look_up(column, form, stored, ws, u, ws.member[: state.members])
+    _look_up(column, form, ws, u, ws.member[: state.members])
     column[j] += ridge_of(form, state.node, u)
     for a in range(k):
         ws.spare[a] = column[np.uint32(ws.place[a])]
@@ -166,7 +200,7 @@ def _admit(form: Form, stored: np.ndarray, ws: WorkSet, j: int) -> None:
     state.admissions += 1
 
 
-@hot
+@inlined
 def _drop(ws: WorkSet, gone: int) -> None:
     """Remove an active member; Givens rotations gather its column of the factor into a row to discard."""
     state = ws.state[0]
@@ -189,7 +223,7 @@ def _drop(ws: WorkSet, gone: int) -> None:
     ws.slot[state.active] = freed
 
 
-@hot
+@inlined
 def _move(ws: WorkSet, lam: float) -> bool:
     """Follow ``ws.direction`` to the minimum along it, or drop the first weight that reaches zero."""
     state = ws.state[0]
@@ -218,7 +252,7 @@ def _move(ws: WorkSet, lam: float) -> bool:
     return True
 
 
-@hot
+@inlined
 def imbalance(ws: WorkSet, lam: float) -> float:
     """The most that an active score is off its due value; ``ws.spare`` is left with the differences."""
     worst = 0.0
@@ -228,7 +262,7 @@ def imbalance(ws: WorkSet, lam: float) -> float:
     return worst
 
 
-@hot
+@inlined
 def strongest(form: Form, ws: WorkSet) -> tuple[int, float]:
     """The idle member with the largest pull, and that pull."""
     members, flip, tops = ws.state[0].members, fill(1.0 if form.positive else -1.0), fill(0.0)
@@ -236,10 +270,7 @@ def strongest(form: Form, ws: WorkSet) -> tuple[int, float]:
         scores = product(load(ws.score, i), load(ws.free, i))
         store(ws.shift, i, larger(scores, product(scores, flip)))
         tops = larger(tops, load(ws.shift, i))
-    store(ws.direction, 0, tops)
-    top = 0.0
-    for lane in range(8):
-        top = max(top, ws.direction[lane])
+    top = largest(tops)
     for i in range(0, members, 8):
         bits = 255 ^ above(fill(top), load(ws.shift, i))
         if bits:
@@ -247,8 +278,8 @@ def strongest(form: Form, ws: WorkSet) -> tuple[int, float]:
     return -1, 0.0
 
 
-@hot
-def optimise(form: Form, stored: np.ndarray, ws: WorkSet, lam: float, tolerance: float) -> int:
+@inlined
+def optimise(form: Form, ws: WorkSet, lam: float, tolerance: float) -> int:
     """Alternate Newton steps on the support with admitting the worst violator, until none is left."""
     state = ws.state[0]
     for _ in range(200 + 20 * state.members):
@@ -261,7 +292,7 @@ def optimise(form: Form, stored: np.ndarray, ws: WorkSet, lam: float, tolerance:
                 return SOLVED
             if k == len(ws.slot):
                 return FULL
-            _admit(form, stored, ws, j)
+            _admit(form, ws, j)
             scale = ws.factor[k, k] * (top - lam) * ws.sign[k]
             for a in range(k + 1):
                 ws.direction[a] = scale * ws.factor[k, a]

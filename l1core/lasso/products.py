@@ -1,0 +1,146 @@
+"""Inner products between many points at low precision, with a bound on their error.
+
+A point is cut into blocks of columns, and each block is scaled on its own. Coarse points are rounded to int16,
+which x86 multiplies twice as fast as float32; a block is then short enough that int32 holds its products.
+"""
+
+import math
+import platform
+from typing import NamedTuple
+
+import numpy as np
+
+from l1core.lasso.jit import hot, inlined
+from l1core.lasso.threads import Crew
+from l1core.lasso.vectors import Vector, add_product, aligned, as_floats, load, product, spread, store, zeros
+
+FLOAT32 = 2.0**-24
+# A panel holds this many points side by side, and a block this many of its 32-bit lanes.
+PANEL, DEPTH = 16, 128
+INT16, LONGEST = 32760.0, 46000.0
+# Other processors have no instruction that multiplies pairs of int16, and gain nothing from them.
+PAIRS_PAY = platform.machine().lower() in ("x86_64", "amd64")
+
+
+class Packed(NamedTuple):
+    """Points laid out for `multiply`, and padded with zeros to whole panels.
+
+    The product of two is off by at most each one's error times the other's length. A length
+    is over the true one by at most the error.
+    """
+
+    panels: np.ndarray  # (panel, lane x point in the panel): float32, or int32 for pairs of int16
+    scales: np.ndarray  # (block, point)
+    lengths: np.ndarray
+    errors: np.ndarray
+
+
+class Staging(NamedTuple):
+    """Scratch for one block of a point, seen as its entries and as 32-bit lanes."""
+
+    entries: np.ndarray
+    lanes: np.ndarray
+
+
+def unit_error(columns: int, coarse: bool) -> float:
+    """About the bound on a product of two points of length 1."""
+    if coarse:
+        return 2 * math.sqrt(min(columns, 2 * DEPTH) / 12) / LONGEST
+    return (min(columns, DEPTH) + columns / DEPTH + 7) * FLOAT32
+
+
+def allocate_packed(count: int, columns: int, coarse: bool) -> Packed:
+    panels, depth = -(-count // PANEL), -(-columns // (1 + coarse))
+    return Packed(
+        aligned((panels, depth * PANEL), np.int32 if coarse else np.float32),
+        np.empty((-(-depth // DEPTH), panels * PANEL), np.float32),
+        *np.zeros((2, panels * PANEL)),
+    )
+
+
+def staging_for(packed: Packed) -> Staging:
+    lanes = np.empty(DEPTH, packed.panels.dtype)
+    return Staging(lanes.view(np.int16) if lanes.dtype == np.int32 else lanes, lanes)
+
+
+@inlined
+def _stage(staging: Staging, x: np.ndarray) -> tuple[np.float32, float, float]:
+    """Scale and round one block; return its scale, its squared length, and the square of what rounding lost."""
+    entries, coarse = staging.entries, len(staging.entries) > DEPTH
+    square = fourth = lost = 0.0
+    for k in range(len(x)):
+        square += x[k] * x[k]
+        fourth += (x[k] * x[k]) * (x[k] * x[k])
+    # No entry is larger than the 4-norm, which vectorises where a maximum does not.
+    scale = np.float32(max(math.sqrt(square) / LONGEST, math.sqrt(math.sqrt(fourth)) / INT16, 1e-18))
+    stretch = 1 / np.float64(scale)
+    for k in range(len(x)):
+        value = np.rint(x[k] * stretch) if coarse else x[k] * stretch
+        entries[k] = value
+        lost += (value - x[k] * stretch) * (value - x[k] * stretch)
+    if len(x) < len(entries):
+        entries[len(x)] = 0
+    return scale, square, lost * np.float64(scale) ** 2
+
+
+@hot
+def pack_rows(out: Packed, points: np.ndarray, start: int, end: int, staging: Staging) -> None:
+    """Pack rows ``start`` to ``end``, and fill up the last panel."""
+    width, depth = len(staging.entries), out.panels.shape[1] // PANEL
+    steps = len(out.scales) + 6 + (min(depth, DEPTH) if width == DEPTH else 0)
+    for i in range(start, (end + PANEL - 1) & -PANEL):
+        squares = lost = 0.0
+        for block in range(len(out.scales)):
+            scale, square, miss = _stage(
+                staging, points[min(i, end - 1), block * width : (block + 1) * width]
+            )
+            column = out.panels[i // PANEL, block * DEPTH * PANEL + i % PANEL :]
+            for k in range(min(DEPTH, depth - block * DEPTH)):
+                column[np.uint64(k * PANEL)] = staging.lanes[k]
+            out.scales[block, i], squares, lost = scale * (i < end), squares + square, lost + miss
+        out.lengths[i] = math.sqrt(squares) + math.sqrt(lost)
+        out.errors[i] = math.sqrt(lost) + steps * FLOAT32 / 2 * out.lengths[i] + 1e-18
+
+
+def pack(points: np.ndarray, coarse: bool, crew: Crew) -> Packed:
+    """Pack points whose entries are at most about 1e15."""
+    out = allocate_packed(len(points), points.shape[1], coarse)
+    crew.share(lambda start, end: pack_rows(out, points, start, end, staging_for(out)), points.shape, PANEL)
+    return out
+
+
+@inlined
+def put_sums(row: np.ndarray, at: int, sums: Vector, scale: Vector, onto: bool) -> None:
+    """Write scaled sums into a float32 row, or add them onto it."""
+    store(row, at, add_product(load(row, at) if onto else zeros(row), as_floats(sums), scale))
+
+
+@hot
+def multiply(out: np.ndarray, left: Packed, top: int, right: Packed, first: int, count: int) -> None:
+    """Fill ``out`` with the products of left's points from ``top`` and ``count`` of right's from ``first``.
+
+    Both start a panel, and ``out`` has at most a panel of rows. Whole fours of rows and whole panels of
+    columns are written.
+    """
+    a, size = left.panels[top // PANEL], left.panels.shape[1]
+    for at in range(0, count, PANEL):
+        b = right.panels[(first + at) // PANEL]
+        for block in range(len(left.scales)):
+            start, ours, theirs = (
+                block * DEPTH * PANEL,
+                left.scales[block, top:],
+                load(right.scales[block], first + at),
+            )
+            for r in range(0, len(out), 4):
+                s0 = s1 = s2 = s3 = zeros(b)
+                for k in range(start, min(start + DEPTH * PANEL, size), PANEL):
+                    y = load(b, k)
+                    s0, s1 = add_product(s0, spread(a, k + r), y), add_product(s1, spread(a, k + r + 1), y)
+                    s2, s3 = (
+                        add_product(s2, spread(a, k + r + 2), y),
+                        add_product(s3, spread(a, k + r + 3), y),
+                    )
+                put_sums(out[r], at, s0, product(theirs, spread(ours, r)), block > 0)
+                put_sums(out[r + 1], at, s1, product(theirs, spread(ours, r + 1)), block > 0)
+                put_sums(out[r + 2], at, s2, product(theirs, spread(ours, r + 2)), block > 0)
+                put_sums(out[r + 3], at, s3, product(theirs, spread(ours, r + 3)), block > 0)

@@ -1,0 +1,82 @@
+"""Exact neighbours in many columns: low-precision products rule most points out, and the rest are measured."""
+
+import numpy as np
+
+from l1core.lasso.jit import hot, kernel
+from l1core.lasso.kernels import squared_distance
+from l1core.lasso.products import PAIRS_PAY, PANEL, Packed, multiply, pack
+from l1core.lasso.threads import Crew
+
+QUERIES, TILE = 128, 512
+
+
+@hot
+def _floors(out: np.ndarray, products: np.ndarray, asked: Packed, i: int, known: Packed, first: int) -> None:
+    """Lower bounds on the squared distances from one query, given its products with the points from ``first``."""
+    length, error = asked.lengths[i], asked.errors[i]
+    lengths, errors, own = known.lengths[first:], known.errors[first:], max(length - error, 0.0) ** 2
+    for j in range(len(out)):
+        most = products[j] + error * lengths[j] + length * errors[j]
+        out[j] = own + max(lengths[j] - errors[j], 0.0) ** 2 - 2 * most
+
+
+@kernel
+def _search(
+    points: np.ndarray, known: Packed, targets: np.ndarray, asked: Packed, start: int, k: int, reach: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return (squared distance, query, row) for a run of queries.
+
+    These are each query's k nearest, in order, or with k = 0 all that are under ``reach`` when squared.
+    """
+    count = min(QUERIES, len(targets) - start)
+    best, index = np.full((count, k + 1), reach), np.zeros((count, k + 1), np.int64)
+    products, floors, found = np.empty((PANEL, TILE + PANEL), np.float32), np.empty(TILE), [(0.0, 0, 0)][:0]
+    for first in range(0, len(points), TILE):
+        size = min(TILE, len(points) - first)
+        for q in range(count):
+            if q % PANEL == 0:
+                multiply(products[: count - q], asked, start + q, known, first, size)
+            _floors(floors[:size], products[q % PANEL], asked, start + q, known, first)
+            bar = best[q, max(k - 1, 0)]
+            for j in range(size):
+                if floors[j] >= bar:
+                    continue
+                square = squared_distance(targets[start + q], points[first + j])
+                if square < bar:
+                    if not k:
+                        found.append((square, start + q, first + j))
+                        continue
+                    at = k - 1
+                    while at and best[q, at - 1] > square:
+                        best[q, at], index[q, at] = best[q, at - 1], index[q, at - 1]
+                        at -= 1
+                    best[q, at], index[q, at] = square, first + j
+                    bar = best[q, k - 1]
+    for q in range(count):
+        for at in range(k):
+            found.append((best[q, at], start + q, index[q, at]))
+    return np.array([f[0] for f in found]), np.array([f[1] for f in found]), np.array([f[2] for f in found])
+
+
+def screened_search(
+    points: np.ndarray, targets: np.ndarray, k: int = 0, radius: float = np.inf
+) -> tuple[np.ndarray, ...]:
+    """Return (distance, query, row): each target's ``k`` nearest points, or else all within the radius.
+
+    The points' spread must be about 1. Of equally near points the first comes first.
+    """
+    crew, centre = Crew(), central(points)
+    known = pack(points - centre, PAIRS_PAY, crew)
+    # Clipping a far query brings it nearer, so its bounds stay valid.
+    asked = known if targets is points else pack(np.clip(targets - centre, -1e9, 1e9), PAIRS_PAY, crew)
+    parts = crew.map(
+        lambda start: _search(points, known, targets, asked, start, k, radius**2),
+        range(0, len(targets), QUERIES),
+    )
+    square, query, row = (np.concatenate(part) for part in zip(*parts, strict=True))
+    return np.sqrt(square), query, row
+
+
+def central(points: np.ndarray) -> np.ndarray:
+    """A point amid the others. Distances from inner products lose digits far from the origin."""
+    return np.median(points[:: max(1, len(points) // 200)], axis=0)

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from l1core.lasso.neighbours import nearest, within
+from l1core.lasso.products import PANEL, multiply, pack, unit_error
+from l1core.lasso.pruned.gram import correlations
+from l1core.lasso.pruned.workset import QUANTUM
+from l1core.lasso.threads import Crew
+
+
+def hard_points(seed):
+    """Rows of every size, with spikes, zeros, and equal entries that round the same way."""
+    rng = np.random.default_rng(seed)
+    n, m = rng.integers(5, 300), rng.choice([1, 2, 7, 64, 255, 257, 700])
+    X = rng.standard_cauchy((n, m)) * (rng.random((n, m)) < rng.uniform(0.02, 1))
+    X[0], X[1], X[2], X[3] = 0, 1, -1, np.eye(m)[-1]
+    return X * 10 ** rng.uniform(-22, 6, (n, 1))
+
+
+@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize("seed", range(25))
+def test_products_are_within_their_bound(seed, coarse):
+    X = hard_points(seed)
+    packed, n = pack(X, coarse, Crew()), len(X)
+    out = np.empty((len(packed.errors),) * 2, np.float32)
+    for top in range(0, n, PANEL):
+        multiply(out[top : top + PANEL], packed, top, packed, 0, n)
+    half = np.outer(packed.errors, packed.lengths)[:n, :n]
+    assert (abs(out[:n, :n] - X @ X.T) <= half + half.T).all()
+    assert not out[:, n:].any()
+
+
+@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize("seed", range(10))
+def test_the_stored_matrix_is_whole_and_its_bound_is_the_expected_one(seed, coarse):
+    X = hard_points(seed)
+    X /= np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300)
+    stored, error = correlations(X, coarse, Crew())
+    matrix = stored.coarse * QUANTUM if coarse else stored.fine
+    assert abs(matrix[: len(X), : len(X)] - X @ X.T).max() <= error
+    assert error < 4 * unit_error(X.shape[1], coarse)
+
+
+@pytest.mark.parametrize("pairs", [False, True])
+@pytest.mark.parametrize("seed", range(10))
+def test_wide_neighbours_are_those_of_plain_distances(monkeypatch, seed, pairs):
+    monkeypatch.setattr("l1core.lasso.search.PAIRS_PAY", pairs)
+    rng = np.random.default_rng(seed)
+    n, m = rng.integers(20, 700), rng.choice([13, 40, 300])
+    # Tight clusters far apart, where inner products alone would lose every digit.
+    X = rng.normal(size=(n, m)) + 10.0**seed * rng.normal(size=(3, m))[rng.integers(0, 3, n)]
+    queries = np.vstack([X[:5] + 0.1, X[:1] * 1e30])
+    truth, apart = cdist(queries, X), cdist(X, X) + np.diag(np.full(n, np.inf))
+    np.testing.assert_allclose(nearest(X, 7, queries)[0], np.sort(truth)[:, :7], rtol=1e-12)
+    np.testing.assert_array_equal(nearest(X, 4)[1], np.argsort(apart)[:, :4])
+    radius = 1.001 * np.quantile(apart, 0.05)
+    _, source, row = within(X, radius)
+    assert sorted(zip(source, row, strict=True)) == list(zip(*np.nonzero(apart < radius), strict=True))
