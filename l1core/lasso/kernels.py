@@ -177,19 +177,21 @@ def exact_scores(
 def _standardise(X: np.ndarray, out: np.ndarray, probe: np.ndarray, keys: np.ndarray) -> None:
     for i in range(len(X)):
         x, row = X[i], out[i]
-        total = spread = 0.0
+        first = x[0]
+        total = spread = square = key = 0.0
         for k in range(len(x)):
-            row[k] = x[k] - x[0]  # exactly zero for a constant row, which subtracting the mean is not
+            row[k] = x[k] - first  # exactly zero for a constant row, which subtracting the mean is not
             total += row[k]
             spread += abs(row[k])
-        if spread > 1e-300:
-            mean, shrink = total / len(x), 1 / spread
-            for k in range(len(x)):
-                row[k] = (row[k] - mean) * shrink
-            stretch = 1 / math.sqrt(dot(row, row))
-            for k in range(len(x)):
-                row[k] *= stretch
-        keys[i] = dot(row, probe)
+        mean, shrink = total / len(x), 1 / spread if spread > 1e-300 else 0.0
+        for k in range(len(x)):
+            row[k] = (row[k] - mean) * shrink
+            square += row[k] * row[k]
+        stretch = 1 / math.sqrt(square) if shrink else 0.0
+        for k in range(len(x)):
+            row[k] *= stretch
+            key += row[k] * probe[k]
+        keys[i] = key
 
 
 def standardise_and_key(X: np.ndarray, crew: Crew) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from l1core.lasso.pruned.rounds import Batch
 
 CHUNK = 128
 # Up to this many nodes, the order hardly matters; beyond, they are sorted by their products with a few.
-CACHED_NODES, PIVOTS = 3000, 16
+CACHED_NODES, PIVOTS = 6000, 16
 MAX_DENSE_SUPPORT = 1000
 
 
@@ -94,7 +94,5 @@ def assemble(chunks: list[Chunk], places: list[np.ndarray], candidates: int) -> 
         weights = sparse.csr_matrix(
             (weight[entries], index[entries], pointers), shape=(len(count), candidates)
         )
-        weights.eliminate_zeros()
-        weights.sort_indices()
         answers.append(Codes(weights, float(violation[:, step].max()), work))
     return answers

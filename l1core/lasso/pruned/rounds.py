@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core.lasso.jit import hot, inlined
-from l1core.lasso.kernels import Form, copy, exact_scores, is_candidate, pull, ridge_of
+from l1core.lasso.kernels import Form, exact_scores, is_candidate, pull, ridge_of
 from l1core.lasso.pruned.shortlist import Shortlist, holds
 from l1core.lasso.pruned.workset import FULL, STUCK, WorkSet, imbalance, optimise, replace_idle, strongest
 
@@ -24,8 +24,8 @@ MAX_ROUNDS, MAX_POLISHES = 2000, 5
 class Batch(NamedTuple):
     """Nodes to solve, each at a falling series of lambdas, and room for the answers.
 
-    Answer (i, step) is ``candidate`` and ``weight`` from ``start[i, step]``, for ``length[i, step]`` entries.
-    A length stays -1 if the node outgrew its working set.
+    Answer (i, step) is ``candidate`` and ``weight`` from ``start[i, step]``, for ``length[i, step]`` entries in
+    rising order. A length stays -1 if the node outgrew its working set.
     """
 
     nodes: np.ndarray
@@ -140,10 +140,16 @@ def _record(form: Form, ws: WorkSet, batch: Batch, i: int) -> None:
     lam, start = batch.lams[i, state.step], batch.used[0]
     breach = max(imbalance(ws, lam), strongest(form, ws)[1] - lam) + state.error
     batch.violation[i, state.step] = max(breach, state.outside - lam) / lam
-    copy(batch.candidate[start:], ws.support[: state.active])
-    copy(batch.weight[start:], ws.weight[: state.active])
-    batch.start[i, state.step], batch.length[i, state.step] = start, state.active
-    batch.used[0] += state.active
+    end = start
+    for a in range(state.active):
+        if ws.weight[a]:
+            at, u = end, ws.support[a]
+            while at > start and batch.candidate[at - 1] > u:
+                batch.candidate[at], batch.weight[at] = batch.candidate[at - 1], batch.weight[at - 1]
+                at -= 1
+            batch.candidate[at], batch.weight[at] = u, ws.weight[a]
+            end += 1
+    batch.start[i, state.step], batch.length[i, state.step], batch.used[0] = start, end - start, end
     state.step += 1
     state.rounds = state.polishes = 0
 
