@@ -24,6 +24,12 @@ def rescaled(A: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> spar
     return sparse.csr_array((weights, A.indices.copy(), A.indptr.copy()), shape=A.shape)
 
 
+def diagonal(values: np.ndarray) -> sparse.csr_array:
+    """Return diag(values); SciPy's own goes through another format, which is most of a small graph's time."""
+    steps = np.arange(len(values) + 1, dtype=np.int32)
+    return sparse.csr_array((values, steps[:-1], steps), shape=(len(values),) * 2)
+
+
 def laplacian(A: sparse.csr_array | np.ndarray, kind: str = "symmetric") -> sparse.csr_array:
     """Return L = D - A ("unnormalised"), I - D^-1 A ("random_walk") or I - D^-1/2 A D^-1/2 ("symmetric").
 
@@ -38,7 +44,7 @@ def laplacian(A: sparse.csr_array | np.ndarray, kind: str = "symmetric") -> spar
     A = sparse.csr_array(A, dtype=float)
     d = degrees(A)
     if kind == "unnormalised":
-        return sparse.diags_array(d, format="csr") - A
+        return diagonal(d) - A
     inverse = reciprocal(d)
     sides = (inverse, np.ones(len(d))) if kind == "random_walk" else (np.sqrt(inverse), np.sqrt(inverse))
-    return sparse.diags_array((inverse > 0).astype(float), format="csr") - rescaled(A, *sides)
+    return diagonal((inverse > 0).astype(float)) - rescaled(A, *sides)

@@ -33,6 +33,12 @@ def core_count() -> int:
 
 
 @cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """Threads that wait for quick passes. A forked process has none of its parent's, and makes its own."""
+    return ThreadPoolExecutor(core_count())
+
+
+@cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
@@ -79,15 +85,29 @@ class Crew:
 
         This is for one quick pass: nothing is reported, and it cannot be cancelled.
         """
-        rows, runs = shape[0], min(self.threads, math.prod(shape) // CELLS_PER_RUN)
+        rows, runs = shape[0], min(self.threads, shape[0], math.prod(shape) // CELLS_PER_RUN)
         if runs < 2:
             work(0, rows)
             return
         size = -(-rows // (runs * grain)) * grain
-        with ThreadPoolExecutor(runs - 1) as pool:
-            others = pool.map(lambda start: work(start, min(start + size, rows)), range(size, rows, size))
-            work(0, min(size, rows))
-            list(others)
+        first, *others = ((start, min(start + size, rows)) for start in range(0, rows, size))
+        futures = [_helpers(os.getpid()).submit(work, *run) for run in others]
+        work(*first)
+        for future, run in zip(futures, others, strict=True):
+            if future.cancel():  # the helpers are busy with another caller's work
+                work(*run)
+            else:
+                future.result()
+
+    def each(self, work: Callable[[Job], Result], jobs: Sequence[Job], cost: int) -> list[Result]:
+        """Return ``work(job)`` for a few quick jobs of about ``cost`` steps each, as `share` runs them."""
+        results: list[Any] = [None] * len(jobs)
+
+        def some(start: int, end: int) -> None:
+            results[start:end] = [work(job) for job in jobs[start:end]]
+
+        self.share(some, (len(jobs), cost))
+        return results
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
         """Return ``work(job)`` for each job, in order."""

@@ -151,6 +151,11 @@ def larger(_: Any, x: Any, y: Any) -> Any:
 
 
 @intrinsic
+def added(_: Any, x: Any, y: Any) -> Any:
+    return _operation(x, (x, x), lambda b, x, y: b.fadd(x, y))
+
+
+@intrinsic
 def product(_: Any, x: Any, y: Any) -> Any:
     return _operation(x, (x, x), lambda b, x, y: b.fmul(x, y))
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from l1core.graphs.laplacian import degrees, reciprocal
+from l1core.graphs.laplacian import reciprocal
 from l1core.lasso.jit import kernel
 from l1core.learn.inputs import as_affinity
+from l1core.learn.sparse_kernels import Csr, arrays
 
 MINIMUM_CUT_LIMIT = 1000
 
@@ -31,13 +32,26 @@ class Cuts:
 
 def cut_values(A: sparse.csr_array, labels: np.ndarray) -> Cuts:
     """Return the costs of the partition of a CSR affinity matrix by cluster numbers 0, 1, ..."""
-    source = np.repeat(labels, np.diff(A.indptr))
     sizes = np.bincount(labels)
-    leaving = np.bincount(source, A.data * (source != labels[A.indices]), len(sizes))
-    volumes = np.bincount(labels, degrees(A))
+    leaving, volumes = _tally(arrays(A), labels.astype(np.int64), len(sizes))
     return Cuts(
         float(leaving.sum() / 2), float(leaving @ reciprocal(sizes)), float(leaving @ reciprocal(volumes))
     )
+
+
+@kernel
+def _tally(A: Csr, labels: np.ndarray, count: int) -> np.ndarray:
+    """The weight that leaves each cluster, and its volume."""
+    indptr, indices, data = A
+    totals = np.zeros((2, count))
+    for i, label in enumerate(labels):
+        leaving = volume = 0.0
+        for e in range(indptr[i], indptr[i + 1]):
+            leaving += data[e] * (labels[indices[e]] != label)
+            volume += data[e]
+        totals[0, label] += leaving
+        totals[1, label] += volume
+    return totals
 
 
 def minimum_cut(affinity: Any) -> tuple[np.ndarray, Cuts]:

@@ -1,17 +1,23 @@
 """The lowest eigenvalues and eigenvectors of a Laplacian."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.linalg.blas import dgemm
 from scipy.sparse import csgraph
 
 from l1core.graphs.laplacian import degrees, laplacian, reciprocal
-from l1core.learn.sparse_kernels import chebyshev
-from l1core.learn.systems import AFFORDABLE, Envelope, arrays, factorise
+from l1core.lasso.threads import serial_blas
+from l1core.learn.elimination import factorise
+from l1core.learn.sparse_kernels import arrays, chebyshev, renumbered
+from l1core.learn.systems import AFFORDABLE, Envelope
 
 # An eigenpair is accepted when |L v - e v| is below this share of the largest eigenvalue asked for.
 TOLERANCE = 1e-3
+# A filter in float32 is twice as quick, but leaves a residual of up to about this.
+FLOAT32_RESIDUAL = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,37 +41,43 @@ class Spectrum:
 
 def components_by_size(A: sparse.csr_array) -> np.ndarray:
     """Number each node's component from 0, the largest first and ties by their first node."""
-    _, component = csgraph.connected_components(A, connection="strong")
+    count, component = csgraph.connected_components(A, connection="strong")
+    if count == 1:
+        return component.astype(np.int64)
     _, first, sizes = np.unique(component, return_index=True, return_counts=True)
     return np.argsort(np.lexsort((first, -sizes)))[component]
 
 
-def lowest_eigenpairs(A: sparse.csr_array, count: int, kind: str = "symmetric") -> Spectrum:
+def lowest_eigenpairs(
+    A: sparse.csr_array, count: int, kind: str = "symmetric", component: np.ndarray | None = None
+) -> Spectrum:
     """Return the ``count`` lowest eigenpairs (at most N) of a Laplacian of a checked affinity matrix.
 
     The random-walk Laplacian has the eigenvalues of the symmetric one, and its eigenvectors times D^-1/2.
+    ``component`` is `components_by_size`, if it is at hand.
     """
     n = A.shape[0]
     count = min(count, n)
     L = laplacian(A, "symmetric" if kind == "random_walk" else kind)
-    d = degrees(A)
+    d, diagonal = degrees(A), L.diagonal()
     root = np.ones(n) if kind == "unnormalised" else np.sqrt(np.where(d > 0, d, 1))
-    component = components_by_size(A)
+    component = components_by_size(A) if component is None else component
     null = _unit_columns((component[:, None] == np.arange(min(component.max() + 1, count))) * root[:, None])
     values, vectors, converged = np.zeros(null.shape[1]), null, True
     if missing := count - null.shape[1]:
         # Scaling the diagonal to at most 1 puts every eigenvalue in [0, 2].
-        scale = L.diagonal().max()
+        scale = diagonal.max()
+        L.data /= scale
         small_or_dense = n <= max(250, 5 * count) or A.nnz > n * n / 10
         solve = _dense if small_or_dense else _subspace_iteration
-        more_values, more_vectors, converged = solve(L / scale, null, missing)
+        more_values, more_vectors, converged = solve(L, null, missing)
         values = np.concatenate([values, np.maximum(more_values, 0) * scale])
         vectors = np.hstack([null, more_vectors])
     if kind == "random_walk":
         vectors = _unit_columns(vectors / root[:, None])
     # Rounding lets the first of two mirror-image peaks decide, rather than their last digits.
     peaks = np.abs(vectors).round(6).argmax(axis=0)
-    return Spectrum(values, vectors * np.sign(vectors[peaks, np.arange(count)]), L.trace() / n, converged)
+    return Spectrum(values, vectors * np.sign(vectors[peaks, np.arange(count)]), diagonal.mean(), converged)
 
 
 def _unit_columns(X: np.ndarray) -> np.ndarray:
@@ -79,6 +91,7 @@ def _dense(L: sparse.csr_array, null: np.ndarray, count: int) -> tuple[np.ndarra
     return values, vectors, True
 
 
+@serial_blas()
 def _subspace_iteration(
     L: sparse.csr_array, null: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray, bool]:
@@ -90,35 +103,41 @@ def _subspace_iteration(
     """
     envelope = Envelope.of(L)
     order = envelope.order  # keeps neighbours close in memory
-    L, null = L[order][:, order], null[order]
-    width = 12 * -(-(count + max(4, count // 5)) // 12)  # some spare vectors, and whole panels
-    X = np.random.default_rng(0).standard_normal((len(order), width))
+    L, null = renumbered(L, order), null[order]
+    width = 8 * -(-(count + max(3, count // 5)) // 8)  # some spare vectors, and whole panels
+    X = np.random.default_rng(0).random((len(order), width)) - 0.5
     solve = factorise(L, 1e-13) if envelope.thin else None
-    floor, spent = 0.2, 0
+    exact, floor, spent, rough = arrays(L), 0.2, 0, True
+    quick = *exact[:2], np.where(np.abs(L.data) > 1e-20, L.data, 0).astype(np.float32)
     for _ in range(60):
         if solve:
             X = solve(X)
         else:
             # The filter may stretch one direction about e^12 times more than another before X loses rank.
             degree = int(min(12 / np.arccosh((2 + floor) / (2 - floor)), 300))
-            X = chebyshev(arrays(L), np.ascontiguousarray(X), floor, 2.0, degree)
+            X = chebyshev(quick if rough else exact, X, floor, 2.0, degree)
             spent += degree * L.nnz * width
-        X = _orthonormal(X - null @ (null.T @ X))
-        LX = L @ X
-        values, rotation = np.linalg.eigh(X.T @ LX)
-        X = X @ rotation
-        residual = np.linalg.norm(LX @ rotation[:, :count] - X[:, :count] * values[:count], axis=0).max()
+        X = dgemm(-1, (null.T @ X).T, null.T, 1, X.T, overwrite_c=True).T  # X - null null'X, in place
+        values, X, residual = _ritz(L, X, count)
         converged = residual < TOLERANCE * values[count - 1] + 1e-12
         if converged or spent > AFFORDABLE:
             break
+        rough = max(TOLERANCE * values[count - 1], residual / 100) > FLOAT32_RESIDUAL
         floor = float(np.clip(values[-1], 1e-9, 1.9))
         if not solve and spent > 4 * envelope.work > 0 and envelope.work < AFFORDABLE:
             solve = factorise(L, 1e-13)
     return values[:count], X[np.argsort(order), :count], bool(converged)
 
 
-def _orthonormal(X: np.ndarray) -> np.ndarray:
-    """Return an orthonormal basis of the columns, through their Gram matrix unless that is too singular."""
-    X = X / np.sqrt(np.einsum("ij,ij->j", X, X))
-    values, vectors = np.linalg.eigh(X.T @ X)
-    return X @ (vectors / np.sqrt(values)) if values[0] > 1e-8 else np.linalg.qr(X)[0]
+def _ritz(L: sparse.csr_array, X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return the best eigenpairs in the span of X, and the largest residual among the first ``count``."""
+    gram = X.T @ X
+    unit = 1 / np.sqrt(gram.diagonal())
+    spread, axes = np.linalg.eigh(gram * unit * unit[:, None])
+    X = X @ (unit[:, None] * axes / np.sqrt(spread)) if spread[0] > 1e-8 else np.linalg.qr(X * unit)[0]
+    LX = L @ X
+    values, rotation = np.linalg.eigh(X.T @ LX)
+    misses = LX @ rotation[:, :count]
+    X = np.matmul(X, rotation, out=LX)
+    misses -= X[:, :count] * values[:count]
+    return values, X, math.sqrt(np.einsum("ij,ij->j", misses, misses).max())

@@ -22,7 +22,8 @@ def core_spectrum(
 
     def among(core: np.ndarray) -> tuple[np.ndarray, np.ndarray, Spectrum]:
         inner = A if core.all() else A[core][:, core]
-        return core, components_by_size(inner), lowest_eigenpairs(inner, k + extra, kind)
+        parts = component if inner is A else components_by_size(inner)
+        return core, parts, lowest_eigenpairs(inner, k + extra, kind, parts)
 
     # A point that is very faintly joined has entries in the eigenvectors that are lost in rounding.
     core = (sizes >= least) & (d > 1e-14 * np.median(d))

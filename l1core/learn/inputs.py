@@ -43,7 +43,8 @@ def as_affinity(affinity: Any) -> sparse.csr_array:
     if A.diagonal().any():
         A = A - sparse.diags_array(A.diagonal(), format="csr")
     mirror = A.T.tocsr()
-    skew = np.abs((A - mirror).data).max(initial=0)
+    alike = np.array_equal(A.indptr, mirror.indptr) and np.array_equal(A.indices, mirror.indices)
+    skew = np.abs(A.data - mirror.data if alike else (A - mirror).data).max(initial=0)
     # The tolerance lets through the rounding of a matrix that was computed in float32.
     if skew > 1e-5 * A.data.max(initial=0):
         raise ValueError(

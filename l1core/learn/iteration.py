@@ -12,8 +12,7 @@ from l1core.learn.eigen import components_by_size
 from l1core.learn.groups import component_means, find_repeats
 from l1core.learn.inputs import as_affinity, encode_labels
 from l1core.learn.propagation import Prediction, Propagation, poisson_shares, poisson_source, settle, shares
-from l1core.learn.sparse_kernels import iterate
-from l1core.learn.systems import arrays
+from l1core.learn.sparse_kernels import arrays, iterate
 
 # Every iteration up to 10, then ten round numbers in each decade up to 100,000.
 SCHEDULE = (*range(1, 11), *(m * 10**e for e in range(4) for m in (12, 15, 20, 25, 30, 40, 50, 60, 80, 100)))
@@ -99,7 +98,8 @@ def watch_propagation(
         # A block narrower than four columns costs as much as one of four.
         if converged or (done >= 10 and iteration * (T.nnz + len(Y)) * max(len(classes), 4) > BUDGET):
             break
-        values, before = iterate(step, B, values, iteration - done)
+        before = iterate(step, B, values, iteration - done - 1)
+        values = iterate(step, B, before, 1)
         frames.append(frame(done := iteration, values, linalg.norm((values - before).ravel())))
         converged = bool(np.abs(values - limit).max() <= TOLERANCE * np.abs(limit).max())
     frames.append((np.inf, result.labels, result.confidence, 0.0, 0.0))

@@ -91,20 +91,20 @@ def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str,
     as_option("method", method, METHODS)
     repeats = find_repeats(points, Y)
     Y = repeats.hold(Y)
-    given = Y.sum(axis=1) > 0
+    given, component = Y.sum(axis=1) > 0, components_by_size(A)
     if method == "poisson":
         values, probabilities, converged = _poisson(A, Y)
     elif method == "transposed":
         d = degrees(A)[:, None]
-        values, converged = harmonic(A, given, Y * reciprocal(d))
+        values, converged = harmonic(A, given, Y * reciprocal(d), component)
         values = np.where(given[:, None], Y, values * d)
         probabilities = shares(values)
     else:
-        values, converged = harmonic(A, given, Y)
+        values, converged = harmonic(A, given, Y, component)
         probabilities = shares(values)
     probabilities[given] = Y[given]
     notes = []
-    if method == "auto" and _level(probabilities, given, components_by_size(A)):
+    if method == "auto" and _level(probabilities, given, component):
         notes.append(
             "The labels are so few that the values came out nearly flat, so each class's background level "
             "was taken off before the classes were compared."
@@ -128,12 +128,15 @@ def shares(values: np.ndarray) -> np.ndarray:
     return values * reciprocal(values.sum(axis=1, keepdims=True))
 
 
-def harmonic(A: sparse.csr_array, fixed: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, bool]:
+def harmonic(
+    A: sparse.csr_array, fixed: np.ndarray, values: np.ndarray, component: np.ndarray | None = None
+) -> tuple[np.ndarray, bool]:
     """Keep the ``fixed`` rows of ``values`` and make each other row the weighted mean of its neighbours'.
 
     Rows with no path to a fixed one are 0. Also return whether the solver converged.
+    ``component`` is `components_by_size`, if it is at hand.
     """
-    component = components_by_size(A)
+    component = components_by_size(A) if component is None else component
     free = np.isin(component, component[fixed]) & ~fixed
     result = values * fixed[:, None]
     rows = A[free]

@@ -10,6 +10,7 @@ from l1core.data.dataset import UNLABELLED
 from l1core.data.twins import find_twins
 from l1core.data.wording import counted
 from l1core.graphs.laplacian import reciprocal
+from l1core.lasso.threads import Crew
 from l1core.learn.cuts import Cuts, cut_values
 from l1core.learn.fragments import core_spectrum, place_the_rest
 from l1core.learn.groups import component_means
@@ -106,7 +107,7 @@ def spectral_clustering(
     core, component, spectrum = core_spectrum(A, k, max(4, k) if extra is None else extra, laplacian)
     vectors = np.zeros((n, len(spectrum.values)))
     vectors[core] = spectrum.vectors
-    shared = component_means(vectors, core, twins.group) * core[:, None]
+    shared = component_means(vectors, core, twins.group) * core[:, None] if twins.any else vectors
     embedding = _embed(shared[:, :k], laplacian)
 
     labels, run, parts = np.full(n, UNLABELLED), None, int(component.max()) + 1
@@ -129,7 +130,7 @@ def spectral_clustering(
         _, first, labels = np.unique(labels, return_index=True, return_inverse=True)
         labels = np.argsort(np.argsort(first))[labels]
 
-    if (found := len(np.unique(labels))) < k:
+    if (found := int(np.count_nonzero(np.bincount(labels)))) < k:
         notes.append(f"The eigenvectors tell apart only {counted(found, 'group')} of points, not {k}.")
     if aside := int(n - core.sum()):
         notes.append(
@@ -150,8 +151,8 @@ def spectral_clustering(
 
 
 def _embed(vectors: np.ndarray, kind: str) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors * reciprocal(lengths) if kind == "symmetric" else vectors
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return vectors * reciprocal(lengths)[:, None] if kind == "symmetric" else vectors
 
 
 def _best_kmeans(
@@ -172,7 +173,7 @@ def _best_kmeans(
     embeddings = [_embed(vectors[:, :k], kind)]
     if (weights[k:] > 0.05).any():
         embeddings.append(_embed(vectors * weights, kind))
-    runs = [kmeans(embedding[core], k, seed) for embedding in embeddings]
+    runs = Crew().each(lambda embedding: kmeans(embedding[core], k, seed), embeddings, 5 * k * k * len(core))
     inner = A if core.all() else A[core][:, core]
     cuts = [cut_values(inner, run.labels[-1]) for run in runs]
     best = np.argmin([cut.ratio if kind == "unnormalised" else cut.normalised for cut in cuts])

@@ -1,23 +1,17 @@
 """Linear systems in a Laplacian, solved by whichever method suits the shape of the graph."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
 
-from l1core.graphs.laplacian import degrees, reciprocal, rescaled
-from l1core.learn.sparse_kernels import Csr, conjugate_gradients, eliminate
+from l1core.graphs.laplacian import degrees, diagonal, reciprocal, rescaled
+from l1core.learn.elimination import eliminate, factorise
+from l1core.learn.sparse_kernels import arrays, conjugate_gradients, renumbered
 
 # Multiply-adds: elimination is the first choice below CHEAP; no single step may cost more than AFFORDABLE.
 CHEAP, AFFORDABLE = 3e7, 2e10
-
-
-def arrays(matrix: sparse.csr_array) -> Csr:
-    """Return a CSR matrix in the one form that the kernels are compiled for."""
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +45,6 @@ class Envelope:
     def thin(self) -> bool:
         """Whether the graph is like a curve or a surface, where factors stay sparse and iteration is slow."""
         return self.work < 10 * len(self.first) ** 2
-
-
-def factorise(L: sparse.csr_array, shift: float) -> Callable[[np.ndarray], np.ndarray]:
-    """Return B -> (L + shift I)^-1 B for a positive semidefinite L."""
-    shifted = (L + shift * sparse.eye_array(L.shape[0])).tocsc()
-    return splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
 
 
 def solve_grounded(A: sparse.csr_array, leak: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -95,7 +83,7 @@ def solve_grounded(A: sparse.csr_array, leak: np.ndarray, B: np.ndarray) -> tupl
 def _eliminate(A: sparse.csr_array, envelope: Envelope, leak: np.ndarray, B: np.ndarray) -> np.ndarray:
     order = envelope.order
     X = np.empty(B.shape)
-    X[order] = eliminate(arrays(A[order][:, order]), envelope.first, leak[order], B[order])
+    X[order] = eliminate(arrays(renumbered(A, order)), envelope.first, leak[order], B[order])
     return X
 
 
@@ -103,15 +91,17 @@ def _solve_fast(
     A: sparse.csr_array, envelope: Envelope, leak: np.ndarray, B: np.ndarray
 ) -> tuple[np.ndarray, bool]:
     """Scale the system to a unit diagonal, then factorise it if it is thin and iterate if not."""
+    order, X = envelope.order, np.empty(B.shape)  # the order keeps neighbours close in memory
     scale = np.sqrt(reciprocal(degrees(A) + leak))
-    L = sparse.eye_array(len(B), format="csr") - rescaled(A, scale, scale)
-    B = np.ascontiguousarray(B * scale[:, None])
+    L = renumbered(diagonal(np.ones(len(B))) - rescaled(A, scale, scale), order)
+    B, size, converged = (B * scale[:, None])[order], 1.0, True
     if envelope.thin:
-        return factorise(L, 1e-15)(B) * scale[:, None], True
-    # Iterating for longer than elimination would take gains nothing.
-    steps = int(min(envelope.work, AFFORDABLE) / (L.nnz * B.shape[1]))
-    size = np.abs(B).max(axis=0) + np.finfo(float).tiny
-    X, converged = conjugate_gradients(arrays(L), B / size, 1e-7, steps)
+        X[order] = factorise(L, 1e-15)(B)
+    else:
+        # Iterating for longer than elimination would take gains nothing.
+        steps = int(min(envelope.work, AFFORDABLE) / (L.nnz * B.shape[1]))
+        size = np.abs(B).max(axis=0) + np.finfo(float).tiny
+        X[order], converged = conjugate_gradients(arrays(L), B / size, 1e-7, steps)
     return X * size * scale[:, None], converged
 
 

@@ -10,6 +10,7 @@ from l1core.lasso.kernels import Form, copy, ridge_of, similarities, subtract_ro
 from l1core.lasso.vectors import (
     above,
     add_product,
+    added,
     fill,
     larger,
     largest,
@@ -173,7 +174,7 @@ def _solve(ws: WorkSet, k: int, out: np.ndarray) -> float:
             odd = add_product(odd, fill(along[a + 1]), load(factor[a + 1], b))
         if (k - b) & 1:
             even = add_product(even, fill(along[k - 1]), load(factor[k - 1], b))
-        store(out, b, add_product(even, odd, fill(1.0)))
+        store(out, b, added(even, odd))
     return total
 
 
