@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import gc
 import os
 import sys
 import warnings
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
     from l1core.data.dataset import Dataset
-    from l1core.graphs.recipe import Recipe
+    from l1core.graphs.recipe import Graph, Recipe
 
 _FILE_OPTIONS = (
     "label",
@@ -34,6 +35,8 @@ _INTERRUPTED, _BROKEN_PIPE = 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     args = _parser().parse_args(argv)
+    # The imports make a million lasting objects, which the usual threshold has the collector walk many times.
+    gc.set_threshold(50_000)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _tell([f"Warning: {message}"])
@@ -84,30 +87,39 @@ def _graph(args: argparse.Namespace) -> None:
 
 
 def _cluster(args: argparse.Namespace) -> None:
-    from l1core import SpectralClustering
     from l1core.data.export import results_csv
+    from l1core.learn.spectral import spectral_clustering
 
-    model = SpectralClustering(args.clusters, graph=_graph_choice(args), random_state=args.seed)
-    data = _read(args)
-    with _progress() as progress:
-        model.fit(data.X, progress=progress)
-    _tell([model.choice_.reason])
-    _write(args, results_csv(data, {**_given_labels(data), "cluster": model.labels_}))
+    asked, data = _graph_choice(args), _read(args)
+    graph = _build(asked, data, None)
+    result = spectral_clustering(graph.affinity, args.clusters, points=graph.points, seed=args.seed)
+    _tell(result.notes)
+    _write(args, results_csv(data, {**_given_labels(data), "cluster": result.labels}))
 
 
 def _propagate(args: argparse.Namespace) -> None:
-    from l1core import LabelPropagation
     from l1core.data.export import class_names, results_csv
+    from l1core.learn.propagation import propagate
 
-    model = LabelPropagation(graph=_graph_choice(args))
-    data = _read(args)
+    asked, data = _graph_choice(args), _read(args)
     if not data.classes:
         raise ValueError("No row has a label; give --label a column with at least one label for each class.")
+    graph = _build(asked, data, data.y)
+    result = propagate(graph.affinity, data.y, points=graph.points)
+    _tell(result.notes)
+    _write(
+        args,
+        results_csv(data, {**_given_labels(data), "prediction": class_names(data.classes, result.labels)}),
+    )
+
+
+def _build(asked: "Recipe | str", data: "Dataset", y: Any) -> "Graph":
+    from l1core.learn.choose import graph_as_asked
+
     with _progress() as progress:
-        model.fit(data.X, data.y, progress=progress)
-    _tell([model.choice_.reason])
-    prediction = class_names(data.classes, model.transduction_)
-    _write(args, results_csv(data, {**_given_labels(data), "prediction": prediction}))
+        choice = graph_as_asked(asked, data.X, y, progress)
+    _tell([choice.reason])
+    return choice.graph
 
 
 def _given_labels(data: "Dataset") -> dict[str, Any]:
@@ -234,7 +246,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--scheduler", metavar="ADDRESS", help="solve the L1 graph on this Dask cluster")
     add = add_command("cluster", _cluster, "write each row's cluster, found by spectral clustering")
     add("--clusters", type=int, required=True, metavar="K", help="the number of clusters")
-    add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+    add("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")
     add_command("propagate", _propagate, "write each row's class, spread from the rows that have a label")
     return parser
 
@@ -269,9 +281,15 @@ def _add_graph_options(add: Callable[..., Any]) -> None:
     add("--scale", choices=("auto", "none", "zscore", "range"), help="how the columns are scaled")
 
 
-# argparse puts these two functions' names in its messages: "invalid number value".
+# argparse puts these functions' names in its messages: "invalid number value".
 def number(text: str) -> float | str:
     return text if text == "auto" else float(text)
+
+
+def seed(text: str) -> int:
+    if int(text) < 0:
+        raise ValueError(text)
+    return int(text)
 
 
 def port(text: str) -> int:

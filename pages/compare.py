@@ -70,7 +70,7 @@ if built:
             "no labels" if d.within_class is None else percent(d.within_class) for d in measures
         ],
     }
-    st.table(table, hide_index=True, border="horizontal")
+    text.table(table)
     chart(degree_plots(list(built), names, [d.degrees for d in measures]), "degrees", height=14)
     if "l1" in built and (lasso := built["l1"].lasso):
         lowered = int((lasso.lam < lasso.common_lam).sum())

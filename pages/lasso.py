@@ -86,7 +86,7 @@ else:
         ],
         "Weights differ by": [f"{lane.weight_difference:.1g}" if lane.finished else "–" for lane in lanes],
     }
-    st.table(table, hide_index=True, border="horizontal")
+    text.table(table)
     st.caption(
         f"Each solver has all cores for at most {RACE_SECONDS} s. Differences are the largest from the default's answer."
     )

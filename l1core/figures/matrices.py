@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from l1core.figures import style
-from l1core.figures.plot import Plot
+from l1core.figures.plot import Key, Plot
 from l1core.learn.scores import ClusterScores
 
 CELLS = 100
@@ -26,18 +26,22 @@ def matrix_plot(matrix: sparse.csr_array, order: np.ndarray, title: str, subtitl
     trace = {
         "type": "heatmap",
         "z": cells.astype(np.float32),
-        "colorscale": ((0, style.BLUE), (0.5, style.SEQUENTIAL[0][1]), (1, style.ORANGE))
-        if signed
-        else style.SEQUENTIAL,
-        "zmin": -reach * signed,
+        "colorscale": ((0, style.BLUE), (0.5, style.SEQUENTIAL[0][1]), (1, style.ORANGE)),
+        "zmin": -reach,
         "zmax": reach,
-        "colorbar": style.colour_bar(),
+        "showscale": False,
         "hovertemplate": "%{z:.3g}<extra></extra>",
     }
     hidden = {"visible": False, "constrain": "domain"}
-    layout = style.layout(hidden, hidden | {"scaleanchor": "x", "autorange": "reversed"}, 70)
+    layout = style.layout(hidden, hidden | {"scaleanchor": "x", "autorange": "reversed"})
+    keys = (Key("negative", style.BLUE, "■", 1), Key("positive", style.ORANGE, "■", 1))
+    subtitle += f" · a cell sums about {n / side:.0f} rows" * (n >= 1.5 * side)
     return Plot(
-        [trace], layout, title, subtitle + f" · a cell sums about {n / side:.0f} rows" * (n >= 1.5 * side)
+        [trace],
+        layout,
+        title,
+        subtitle,
+        keys if signed else (Key("weight: stronger is more", style.BLUE, "■", 1),),
     )
 
 

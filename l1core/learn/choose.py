@@ -78,6 +78,14 @@ def choose_graph(X: Any, y: Any = None, *, progress: Progress | None = None) -> 
     return Choice(graph, reason, scores)
 
 
+def graph_as_asked(graph: Recipe | str, X: np.ndarray, y: Any, progress: Progress | None) -> Choice:
+    """Build the graph of a recipe or of a kind, or for "auto" choose one."""
+    if graph == "auto":
+        return choose_graph(X, y, progress=progress)
+    built = (graph if isinstance(graph, Recipe) else Recipe(graph)).build(X, progress=progress)
+    return Choice(built, f"This is {describe(built.recipe)}, as asked.")
+
+
 def recipe_by_rule(X: np.ndarray) -> tuple[Recipe, str]:
     """Return the recipe that checked points call for, without labels, and the reason."""
     scaling = fit_scaling(X)

@@ -21,7 +21,7 @@ from l1core.data.dataset import UNLABELLED
 from l1core.data.twins import find_twins
 from l1core.graphs.recipe import TITLES, Recipe
 from l1core.lasso.threads import Progress
-from l1core.learn.choose import Choice, choose_graph, describe
+from l1core.learn.choose import graph_as_asked
 from l1core.learn.class_names import name_classes, number_classes
 from l1core.learn.inputs import encode_labels
 from l1core.learn.propagation import Prediction, propagate
@@ -61,12 +61,7 @@ class _GraphEstimator(BaseEstimator):
             as_option("graph", graph, ("auto", *TITLES, "precomputed"))
         if y is not None:
             encode_labels(y, X.shape[0])  # refuses bad labels before the slow part
-        self.choice_: Choice | None = None
-        if graph == "auto":
-            self.choice_ = choose_graph(X, y, progress=progress)
-        elif graph != "precomputed":
-            built = (graph if isinstance(graph, Recipe) else Recipe(graph)).build(X, progress=progress)
-            self.choice_ = Choice(built, f"This is {describe(built.recipe)}, as asked.")
+        self.choice_ = None if self._takes_affinity else graph_as_asked(graph, X, y, progress)
         self.affinity_matrix_ = self.choice_.graph.affinity if self.choice_ else precomputed
 
 

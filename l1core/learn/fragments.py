@@ -5,6 +5,7 @@ from scipy import sparse
 
 from l1core.data.dataset import UNLABELLED
 from l1core.graphs.laplacian import degrees
+from l1core.lasso.neighbours import nearest
 from l1core.learn.eigen import Spectrum, components_by_size, lowest_eigenpairs
 from l1core.learn.propagation import Prediction, harmonic
 
@@ -60,11 +61,9 @@ def place_the_rest(A: sparse.csr_array, labels: np.ndarray, points: np.ndarray |
     placed = labels != UNLABELLED
     if points is None or placed.all():
         return np.where(placed, labels, np.bincount(labels[placed]).argmin())
-    from sklearn.metrics import pairwise_distances_argmin_min
-
-    nearest, distance = pairwise_distances_argmin_min(points[~placed], points[placed])
+    distance, index = (found[:, 0] for found in nearest(points[placed], 1, points[~placed]))
     order = np.argsort(distance, kind="stable")
     _, component = np.unique(components_by_size(A)[~placed], return_inverse=True)
     closest = order[np.unique(component[order], return_index=True)[1]]
-    labels[~placed] = labels[placed][nearest[closest]][component]
+    labels[~placed] = labels[placed][index[closest]][component]
     return labels

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from streamlit import net_util
 from streamlit.web import cli
@@ -43,11 +43,12 @@ HOME = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 def routes(pages: Iterable[str]) -> list[Route]:
     """Serve Plotly from the installed package, under any base path, so that the app works offline."""
 
-    def plotly(_: Request) -> FileResponse:
-        script = str(files("plotly") / "package_data" / "plotly.min.js")
-        # Compressing it takes longer than sending it.
-        return FileResponse(
-            script, headers={"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
+    def plotly(_: Request) -> Response:
+        script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+        # Compressing it takes longer than sending it. The hint has Chromium compile it off the page's thread.
+        headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
+        return Response(
+            b"//# allFunctionsCalledOnLoad\n" + script, headers=headers, media_type="text/javascript"
         )
 
     def page(_: Request) -> HTMLResponse:

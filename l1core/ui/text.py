@@ -1,7 +1,7 @@
 """Showing text that may hold a user's words, which Markdown must not interpret."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 
 import streamlit as st
@@ -24,3 +24,13 @@ def notes(sentences: Iterable[str]) -> None:
         st.html(
             f'<div class="l1-notes" style="font-size: 0.9rem; opacity: 0.8; overflow-wrap: anywhere">{lines}</div>'
         )
+
+
+def table(columns: Mapping[str, Iterable[object]]) -> None:
+    """A small table of plain text. Streamlit's own would hold up a first visit to load pandas and Arrow."""
+
+    def row(tag: str, cells: Iterable[object]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+
+    body = "".join(row("td", cells) for cells in zip(*columns.values(), strict=True))
+    st.html(f'<table class="l1-table"><thead>{row("th", columns)}</thead><tbody>{body}</tbody></table>')

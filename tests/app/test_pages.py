@@ -55,6 +55,13 @@ def run_script(app):
     return printed.getvalue()
 
 
+def edge_counts(app):
+    """The second column of the comparison's table."""
+    return re.findall(
+        r"<tr><td>[^<]*</td><td>([\d,]+)</td>", "".join(part.proto.body for part in app.get("html"))
+    )
+
+
 @pytest.mark.parametrize("data", [*SHAPES, *TABLES])
 def test_every_page_works_on_every_data_set(data):
     app = visit(data=data, size=150, values=3, seeds=1, versus="knn")
@@ -105,7 +112,7 @@ def test_a_degenerate_graph_is_diagnosed_in_words():
 
 
 def test_matching_brings_the_edge_counts_together():
-    counts = [int(count.replace(",", "")) for count in visit(data="blobs", match=1).table[0].value["Edges"]]
+    counts = [int(count.replace(",", "")) for count in edge_counts(visit(data="blobs", match=1))]
     assert counts[2] == counts[0]
     assert counts[1] == pytest.approx(counts[0], rel=0.1)
 
@@ -191,7 +198,7 @@ def test_the_scripts_of_an_upload_and_a_sweep_reproduce_them(tmp_path, monkeypat
     (tmp_path / "mine.csv").write_text(TABLE)
     monkeypatch.chdir(tmp_path)
     app = switch(upload(visit(), "mine.csv", TABLE), "compare")
-    assert re.findall(r"([\d,]+) edges", run_script(app)) == list(app.table[0].value["Edges"])
+    assert re.findall(r"([\d,]+) edges", run_script(app)) == edge_counts(app)
     app = visit("explore", size=100, sweep="noise", values=3, seeds=2)
     assert run_script(app).strip() == app.success[0].value
 

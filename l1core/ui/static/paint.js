@@ -32,15 +32,27 @@ function colourer({ color, colorscale, cmin, cmax }) {
   };
 }
 
-function paint({ canvas, div, plot }) {
-  const { xaxis, yaxis, width, height } = div._fullLayout ?? {}, ratio = window.devicePixelRatio;
+const pixels = (axis, values) => Float32Array.from(values, (v) => axis._offset + axis.c2p(v));
+
+// Clears a canvas, and returns a pen that works in CSS pixels and stays near the axes.
+function penFor(canvas, { xaxis, yaxis, width, height }) {
+  const ratio = window.devicePixelRatio, pen = canvas.getContext("2d");
   [canvas.width, canvas.height] = [width * ratio, height * ratio];
-  if (!xaxis) return;
-  const pen = canvas.getContext("2d"), pixels = (axis, values) => Float32Array.from(values, (v) => axis._offset + axis.c2p(v));
   pen.scale(ratio, ratio);
-  pen.rect(xaxis._offset - 6, yaxis._offset - 6, xaxis._length + 12, yaxis._length + 12);
+  if (xaxis) pen.rect(xaxis._offset - 6, yaxis._offset - 6, xaxis._length + 12, yaxis._length + 12);
   pen.clip();
-  for (const edges of plot.edges) {
+  return pen;
+}
+
+// Steps share their edges, so the last picture of each set is kept for as long as the view stays the same.
+const pictures = new WeakMap();
+
+function pictureOf(layers, layout) {
+  const { xaxis, yaxis } = layout, ratio = window.devicePixelRatio;
+  const view = [ratio, layout.width, layout.height, ...[xaxis, yaxis].map((a) => [a.range, a._offset, a._length])].join();
+  if (pictures.get(layers)?.view === view) return pictures.get(layers).canvas;
+  const canvas = document.createElement("canvas"), pen = penFor(canvas, layout);
+  for (const edges of layers) {
     const x = pixels(xaxis, edges.x), y = pixels(yaxis, edges.y), { pairs } = edges;
     // Lines of one device pixel, stroked one by one, take the rasteriser's fast path.
     Object.assign(pen, { strokeStyle: edges.colour, lineWidth: pairs.length > 4000 ? 1 / ratio : edges.width });
@@ -51,6 +63,14 @@ function paint({ canvas, div, plot }) {
       pen.stroke();
     }
   }
+  pictures.set(layers, { view, canvas });
+  return canvas;
+}
+
+function paint({ canvas, div, plot }) {
+  const layout = div._fullLayout ?? {}, { xaxis, yaxis, width, height } = layout, pen = penFor(canvas, layout);
+  if (!xaxis) return;
+  if (plot.edges.length) pen.drawImage(pictureOf(plot.edges, layout), 0, 0, width, height);
   // Markers on a map grow with the panel, so that they hide as few of its edges on a small one.
   const zoom = plot.space ? Math.min(1.5, Math.max(0.65, Math.min(width, 1.5 * height) / 500)) : 1;
   for (const trace of plot.data.filter(isPainted)) {

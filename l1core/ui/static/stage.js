@@ -60,8 +60,25 @@ function addPanel(stage) {
   }
   area.append(panel.canvas, panel.div);
   panel.box.append(panel.title, panel.subtitle, area, panel.warning, tools);
-  stage.root.querySelector(".panels").append(panel.box);
   return panel;
+}
+
+// Axes are slow to draw, so a plot goes to the panel that already has its own. A player keeps one out of sight.
+function seat(stage, plots) {
+  const free = [...stage.panels], spare = Number(stage.timeline), holder = stage.root.querySelector(".panels");
+  const take = (at) => (at < 0 ? undefined : free.splice(at, 1)[0]);
+  const seated = plots
+    .map(({ layout }) => take(free.findIndex((panel) => panel.plot.layout === layout)))
+    .map((panel) => panel ?? take(spare) ?? addPanel(stage));
+  for (const { div } of free.splice(spare)) Plotly.purge(div);
+  if (holder.children.length !== seated.length || seated.some(({ box }, i) => box !== holder.children[i]))
+    holder.replaceChildren(...seated.map(({ box }) => box));
+  seated.forEach((panel, i) => {
+    panel.plot = plots[i];
+    for (const part of ["title", "subtitle", "warning"]) panel[part].textContent = panel[part].title = plots[i][part];
+  });
+  stage.panels = [...seated, ...free];
+  return seated;
 }
 
 function listen(stage, panel) {
@@ -90,11 +107,8 @@ function listen(stage, panel) {
   };
 }
 
-async function draw(stage, panel, plot) {
-  panel.plot = plot;
-  for (const part of ["title", "subtitle", "warning"]) panel[part].textContent = panel[part].title = plot[part];
-  const { clientWidth: width, clientHeight: height } = panel.div;
-  const parts = plot.data.map(leftToPlotly);
+async function draw(stage, panel, [width, height]) {
+  const { plot } = panel, parts = plot.data.map(leftToPlotly);
   const state = [plot.layout, stage.views[plot.space], width, height, ...parts.flatMap((part) => part.identity)];
   if (state.length !== panel.drawn?.length || state.some((part, i) => part !== panel.drawn[i])) {
     const first = !panel.drawn, layout = { ...layoutOf(stage, plot), width, height };
@@ -107,11 +121,9 @@ async function draw(stage, panel, plot) {
 }
 
 async function show(stage, index) {
-  const { root, steps, panels } = stage, part = (name) => root.querySelector(name);
+  const { root, steps } = stage, part = (name) => root.querySelector(name);
   stage.index = Math.max(0, Math.min(index, steps.length - 1));
   const step = steps[stage.index], last = stage.index === steps.length - 1;
-  while (panels.length < step.plots.length) panels.push(addPanel(stage));
-  for (const gone of panels.splice(step.plots.length)) Plotly.purge(gone.div), gone.box.remove();
   const keys = new Map(step.plots.flatMap((plot) => plot.legend).map((key) => [key.colour + key.text, key]));
   part(".legend").replaceChildren(...Array.from(keys.values(), ({ text, colour, glyph }) => {
     const entry = make("span", "", text);
@@ -126,7 +138,8 @@ async function show(stage, index) {
     window.l1coreStep = last ? 0 : stage.index + 1;
     if (last) pause(stage);
   }
-  await Promise.all(step.plots.map((plot, i) => draw(stage, panels[i], plot)));
+  const panels = seat(stage, step.plots), sizes = panels.map(({ div }) => [div.clientWidth, div.clientHeight]);
+  await Promise.all(panels.map((panel, i) => draw(stage, panel, sizes[i])));
   root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
 }
 
