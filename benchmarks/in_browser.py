@@ -2,16 +2,22 @@
 
 import statistics
 import sys
+import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from features import write
+from sklearn.datasets import make_classification
 from suite import heading, row
 
 from l1core import diagnose, lasso_graph
 from l1core.data.catalogue import load
 from tests.browser import chromium, server, settle, slider
 
+TABLES = (1000, 16), (10_000, 16), (1000, 784), (10_000, 784)
 WINDOW = {"width": 1280, "height": 720}
 # Resolves with the milliseconds from the next release of the mouse to the frame after the first chart is redrawn.
 STOPWATCH = """() => { window.lap = new Promise((done) => addEventListener("pointerup", () => {
@@ -84,6 +90,66 @@ def steps(browser: Any, address: str, _: Any) -> None:
         page.close()
 
 
+def own_data(browser: Any, address: str, _: Any) -> None:
+    """A visitor uploads a table, opens each page in turn, and takes the results away."""
+    times: dict[str, list[float]] = {}
+    for rows, columns in TABLES:
+        page = tab(browser, f"{address}/data")
+        page.set_default_timeout(120_000)
+        page.get_by_text("Upload", exact=True).click()
+        settle(page)
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder) / "table.csv"
+            write(
+                file,
+                *make_classification(
+                    rows, columns, n_informative=8, n_classes=5, class_sep=2, random_state=0
+                ),
+            )
+            for name, action in visit(page, file).items():
+                began = time.perf_counter()
+                action()
+                times.setdefault(name, []).append(time.perf_counter() - began)
+                settle(page)
+        page.close()
+    heading("seconds", *(f"{rows:,} x {columns}" for rows, columns in TABLES))
+    for name, seconds in times.items():
+        row(name, *(f"{s:.2g}" for s in seconds))
+
+
+def visit(page: Any, file: Path) -> dict[str, Callable[[], Any]]:
+    def upload() -> None:
+        page.locator("input[type=file]").set_input_files(file)
+        page.locator(".legend", has_text="c4").wait_for()
+
+    def show(link: str, sign: str, text: str) -> None:
+        page.get_by_role("link", name=link).click()
+        page.locator(sign, has_text=text).first.wait_for()
+
+    def download(button: str) -> None:
+        with page.expect_download() as started:
+            page.get_by_role("button", name=button).first.click()
+        started.value.path()
+
+    def unfold() -> None:
+        page.get_by_text("Export results").click()
+        page.get_by_role("button", name="GraphML").wait_for()
+
+    return {
+        "upload": upload,
+        "Compare graphs": partial(show, "Compare graphs", "[data-drawn] .subtitle", "edges"),
+        "Clustering": partial(show, "Clustering", "[data-drawn] .formula", "ratio cut"),
+        "Laplacian RLS": partial(show, "Laplacian RLS", "[data-drawn] .formula", "μ"),
+        "Propagation": partial(show, "Propagation", "[data-drawn] .formula", "l = "),
+        "open the exports": unfold,
+        **{
+            f"export {name}": partial(download, name)
+            for name in ("Predictions", "Edge list", "GraphML", "SVG", "PNG")
+        },
+        "Explore, the default sweep": partial(show, "Explore", "[data-testid=stAlert]", "By accuracy"),
+    }
+
+
 def start(browser: Any, *_: Any) -> None:
     began = time.perf_counter()
     with server() as (address, _process):
@@ -97,11 +163,11 @@ def start(browser: Any, *_: Any) -> None:
 def crowd(browser: Any, address: str, process: Any) -> None:
     """Ten tabs move λ together, each on its own data; every answer is checked against the library."""
     pages = [
-        tab(browser, f"{address}/?data=subspaces&size=1000&seed={seed}&left=l1&middle=l1&right=l1")
+        tab(browser, f"{address}/?data=subspaces&size=3000&seed={seed}&left=l1&middle=l1&right=l1")
         for seed in range(10)
     ]
     heading("changes, all answered rightly", "server's memory, MB")
-    for turn in range(1, 31):
+    for turn in range(1, 81):
         for page in pages:
             drag(page, "λ ·", 0.3 + 0.6 * (turn * 0.382 % 1))
         before = [page.locator(".title").first.inner_text() for page in pages]
@@ -110,7 +176,7 @@ def crowd(browser: Any, address: str, process: Any) -> None:
         for seed, (page, old) in enumerate(zip(pages, before, strict=True)):
             page.wait_for_function("(old) => document.querySelector('.title').textContent !== old", arg=old)
             lam = float(page.locator(".title").first.inner_text().split("=")[1])
-            edges = diagnose(lasso_graph(load("subspaces", size=1000, seed=seed).X, lam).affinity).edges
+            edges = diagnose(lasso_graph(load("subspaces", size=3000, seed=seed).X, lam).affinity).edges
             assert page.locator(".subtitle").first.inner_text().startswith(f"{edges:,} edges")
         if turn % 10 == 0:
             resident = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
@@ -118,7 +184,7 @@ def crowd(browser: Any, address: str, process: Any) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sliders, steps, start, crowd)}
+    parts = {part.__name__: part for part in (sliders, steps, own_data, start, crowd)}
     with chromium() as browser, server() as (address, process):
         for name in sys.argv[1:] or parts:
             parts[name](browser, address, process)

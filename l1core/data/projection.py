@@ -33,7 +33,11 @@ def project(X: np.ndarray, method: str = "pca", seed: int = 0) -> np.ndarray:
     reduced = _principal_components(X, _TSNE_WIDTH, seed)
     # t-SNE works in float32, which data in very large or very small units would leave.
     reduced /= reduced[:, 0].std()
-    tsne = TSNE(perplexity=min(_PERPLEXITY, (len(X) - 1) / 3), init=1e-4 * reduced[:, :2], random_state=seed)
+    # A coarser tree and half the steps take a third of the time, and keep nearly as many neighbours together.
+    quick = {"angle": 0.8, "max_iter": 500}
+    tsne = TSNE(
+        perplexity=min(_PERPLEXITY, (len(X) - 1) / 3), init=1e-4 * reduced[:, :2], random_state=seed, **quick
+    )
     # Its threads meet at every step, which makes it many times slower on a busy machine.
     with threadpool_limits(1, user_api="openmp"):
         return tsne.fit_transform(reduced).astype(float)

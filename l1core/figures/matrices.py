@@ -10,6 +10,7 @@ from l1core.figures.plot import Key, Plot
 from l1core.learn.scores import ClusterScores
 
 CELLS = 100
+SIGN_KEYS = Key("negative entry", style.BLUE, "■", 1), Key("positive entry", style.ORANGE, "■", 1)
 
 
 def matrix_plot(matrix: sparse.csr_array, order: np.ndarray, title: str, subtitle: str) -> Plot:
@@ -22,7 +23,6 @@ def matrix_plot(matrix: sparse.csr_array, order: np.ndarray, title: str, subtitl
     # A Laplacian's diagonal would cancel the entries beside it, so it is shown alone.
     if diagonal.count_nonzero():
         np.fill_diagonal(cells, pool @ matrix.diagonal())
-    signed = cells.min() < 0
     trace = {
         "type": "heatmap",
         "z": cells.astype(np.float32),
@@ -34,15 +34,8 @@ def matrix_plot(matrix: sparse.csr_array, order: np.ndarray, title: str, subtitl
     }
     hidden = {"visible": False, "constrain": "domain"}
     layout = style.layout(hidden, hidden | {"scaleanchor": "x", "autorange": "reversed"})
-    keys = (Key("negative", style.BLUE, "■", 1), Key("positive", style.ORANGE, "■", 1))
     subtitle += f" · a cell sums about {n / side:.0f} rows" * (n >= 1.5 * side)
-    return Plot(
-        [trace],
-        layout,
-        title,
-        subtitle,
-        keys if signed else (Key("weight: stronger is more", style.BLUE, "■", 1),),
-    )
+    return Plot([trace], layout, title, subtitle, SIGN_KEYS if cells.min() < 0 else SIGN_KEYS[1:])
 
 
 def confusion_plot(scores: ClusterScores, classes: Sequence[str]) -> Plot:

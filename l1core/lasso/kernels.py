@@ -56,7 +56,7 @@ def dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@hot
+@inlined
 def squared_distance(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -123,7 +123,7 @@ def copy(out: np.ndarray, source: np.ndarray) -> None:
         out[i] = source[i]
 
 
-@hot
+@inlined
 def similarity(form: Form, p: int, u: int, v: int) -> float:
     """K[u, v] in node p's problem."""
     if form.gamma[p] == 0:

@@ -94,9 +94,9 @@ def _short(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:.3g}"
 
 
-def ladder(low: float, high: float, count: int = 60) -> list[float]:
+def ladder(low: float, high: float, count: int = 60, digits: int = 2) -> list[float]:
     """Round numbers that rise by even ratios from ``low`` to ``high``."""
-    return sorted({float(f"{value:.2g}") for value in np.geomspace(low, high, count)})
+    return sorted({float(f"{value:.{digits}g}") for value in np.geomspace(low, high, count)})
 
 
 def back_to_defaults(*names: str) -> None:

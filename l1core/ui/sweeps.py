@@ -9,6 +9,9 @@ import numpy as np
 import streamlit as st
 
 from l1core.data.catalogue import SHAPES, add_noise, load
+from l1core.graphs.matching import match_edges
+from l1core.graphs.recipe import Recipe
+from l1core.lasso.threads import Progress
 from l1core.learn.sweep import Sweep, plan_sweep
 from l1core.learn.sweep_results import Trial
 from l1core.ui import runs, scripts, state
@@ -19,7 +22,22 @@ from l1core.ui.work import busy, cached
 
 # Seconds of work between redraws, and how many sweeps a visitor's page remembers.
 SLICE, KEPT = 0.7, 8
+# The mean degrees between which ε is swept.
+DEGREES = 1, 200
 _OWN = {"l1": "lam", "knn": "k", "mutual_knn": "k", "epsilon": "epsilon"}
+
+
+def _radii(scene: Scene, count: int) -> list[float]:
+    """From half the default ε to twice it, but within `DEGREES`: in many dimensions those are empty and full."""
+    usual, n = scene.distances["epsilon"], len(scene.points)
+
+    def bounds(_: Progress) -> list[float]:
+        return [
+            float(match_edges(Recipe("epsilon"), scene.points, n * degree // 2).epsilon) for degree in DEGREES
+        ]
+
+    sparse, dense = scene.remember("Measuring the radii", None, bounds)
+    return ladder(np.clip(sparse, usual / 2, usual * 0.99), np.clip(dense, usual, usual * 2), count, digits=3)
 
 
 def _values(scene: Scene, name: str) -> Sequence[float]:
@@ -33,11 +51,12 @@ def _values(scene: Scene, name: str) -> Sequence[float]:
             (3, min(40, size - 1)) if name == "k" else (1 + (scene["score"] == "cv"), min(20, largest - 1))
         )
         return sorted({round(value) for value in np.geomspace(min(low, max(high, 1)), max(high, 1), count)})
+    if name == "epsilon":
+        return _radii(scene, count)
     spans = {
         "lam": (0.03, 0.7),
         "sigma_factor": (0.25, 2.0),
         "sigma": (distances["sigma"] / 4, distances["sigma"] * 3),
-        "epsilon": (distances["epsilon"] / 2, distances["epsilon"] * 2),
         "mu": (size / 10, size * 1e4),
     }
     return ladder(*spans[name], count)

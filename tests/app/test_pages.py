@@ -208,3 +208,16 @@ def test_the_scripts_of_an_upload_and_a_sweep_reproduce_them(tmp_path, monkeypat
 )
 def test_markdown_in_a_users_text_is_fenced(text):
     assert re.fullmatch(rf"(`+) {re.escape(text)} \1", literal(text))
+
+
+def test_epsilon_is_swept_between_an_empty_and_a_full_graph_in_many_dimensions():
+    X = np.random.default_rng(0).normal(size=(1500, 300))
+    table = "\n".join(",".join(f"{value:.2f}" for value in x) + f",c{i % 2}" for i, x in enumerate(X))
+    app = visit(left="epsilon", middle="epsilon", right="epsilon", seeds=1)
+    upload(app, "wide.csv", ",".join(f"x{j}" for j in range(300)) + f",label\n{table}")
+    assert "accuracy" in switch(app, "explore").success[0].value
+    (done,) = app.session_state["sweeps"].values()
+    degrees = [2 * trial.edges / len(X) for trials in done.values() for trial in trials]
+    assert len(degrees) == 7
+    assert 0.5 < min(degrees) < 2
+    assert 100 < max(degrees) < 300

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core.lasso.jit import hot, inlined
-from l1core.lasso.kernels import Form, exact_scores, is_candidate, pull, ridge_of
+from l1core.lasso.kernels import Form, exact_scores, is_candidate, pull, ridge_of, similarity
 from l1core.lasso.pruned.shortlist import Shortlist, holds
 from l1core.lasso.pruned.workset import FULL, STUCK, WorkSet, imbalance, optimise, replace_idle, strongest
 
@@ -82,10 +82,22 @@ def open_list(ws: WorkSet, short: Shortlist, length: int, bar: float) -> bool:
 
 @hot
 def _rescore(form: Form, ws: WorkSet) -> None:
-    """Score all members afresh in float64."""
+    """Score all members afresh in float64, after `replace_idle`.
+
+    Under the Gaussian kernel each pair of the support costs a distance, so it is measured once for both.
+    """
     state = ws.state[0]
     p, k = state.node, state.active
-    exact_scores(ws.score, form, p, ws.support[:k], ws.weight, ws.member[: state.members], ws.residual)
+    shared = k if form.gamma[p] else 0
+    exact_scores(
+        ws.score[shared:], form, p, ws.support[:k], ws.weight, ws.member[shared : state.members], ws.residual
+    )
+    for a in range(shared):
+        ws.score[a] = similarity(form, p, p, ws.support[a]) - ws.weight[a]
+        for b in range(a):
+            entry = similarity(form, p, ws.support[a], ws.support[b])
+            ws.score[a] -= ws.weight[b] * entry
+            ws.score[b] -= ws.weight[a] * entry
     for a in range(k):
         ws.score[ws.place[a]] -= ridge_of(form, p, ws.support[a]) * ws.weight[a]
     state.error = FLOAT64 * total_weight(ws)
