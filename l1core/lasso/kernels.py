@@ -8,7 +8,7 @@ import numpy as np
 from l1core.data.twins import key_probe
 from l1core.lasso.jit import hot, inlined
 from l1core.lasso.threads import Crew
-from l1core.lasso.vectors import add_product, aligned, fill, lanes, load, store, summed
+from l1core.lasso.vectors import Vector, add_product, aligned, fill, lanes, less, load, store, summed, zeros
 
 NO_SELF = -1.0
 # Rows read side by side: as many as a prefetcher follows.
@@ -64,24 +64,44 @@ def squared_distance(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@hot
-def dots(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
-    """``out[i] = rows[index[i]] . vector``, four rows at a time to share the loads of the vector."""
+@inlined
+def _add_term(total: Vector, x: Vector, y: Vector, apart: bool) -> Vector:
+    gap = less(x, y)
+    return add_product(total, gap, gap) if apart else add_product(total, x, y)
+
+
+@inlined
+def _compare(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray, apart: bool) -> None:
+    """Products or, if ``apart``, squared distances: four rows at a time, to share the loads of the vector."""
     step, last = lanes(vector), len(index) - 1
     whole = len(vector) & -step
     for i in range(0, len(index), 4):
         j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
         a, b, c, d = rows[index[i]], rows[index[j]], rows[index[k]], rows[index[m]]
-        va = vb = vc = vd = fill(vector[0] - vector[0])
+        va = vb = vc = vd = zeros(vector)
         for at in range(0, whole, step):
             x = load(vector, at)
-            va, vb = add_product(va, x, load(a, at)), add_product(vb, x, load(b, at))
-            vc, vd = add_product(vc, x, load(c, at)), add_product(vd, x, load(d, at))
+            va, vb = _add_term(va, x, load(a, at), apart), _add_term(vb, x, load(b, at), apart)
+            vc, vd = _add_term(vc, x, load(c, at), apart), _add_term(vd, x, load(d, at), apart)
         sa, sb, sc, sd = summed(va), summed(vb), summed(vc), summed(vd)
         for at in range(whole, len(vector)):
             y = vector[at]
-            sa, sb, sc, sd = sa + y * a[at], sb + y * b[at], sc + y * c[at], sd + y * d[at]
+            if apart:
+                sa, sb, sc, sd = (
+                    sa + (y - a[at]) ** 2,
+                    sb + (y - b[at]) ** 2,
+                    sc + (y - c[at]) ** 2,
+                    sd + (y - d[at]) ** 2,
+                )
+            else:
+                sa, sb, sc, sd = sa + y * a[at], sb + y * b[at], sc + y * c[at], sd + y * d[at]
         out[m], out[k], out[j], out[i] = sd, sc, sb, sa
+
+
+@hot
+def dots(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
+    """``out[i] = rows[index[i]] . vector``"""
+    _compare(out, vector, rows, index, False)
 
 
 @inlined
@@ -131,14 +151,20 @@ def similarity(form: Form, p: int, u: int, v: int) -> float:
     return math.exp(-form.gamma[p] * squared_distance(form.points[u], form.points[v]))
 
 
+@inlined
+def gaussians(out: np.ndarray, form: Form, p: int, u: int, index: np.ndarray) -> None:
+    _compare(out, form.points[u], form.points, index, True)
+    for i in range(len(index)):
+        out[i] = math.exp(-form.gamma[p] * out[i])
+
+
 @hot
 def similarities(out: np.ndarray, form: Form, p: int, u: int, index: np.ndarray) -> None:
     """K[u, index] in node p's problem."""
     if form.gamma[p] == 0:
         dots(out, form.points[u], form.points, index)
     else:
-        for i in range(len(index)):
-            out[i] = similarity(form, p, u, index[i])
+        gaussians(out, form, p, u, index)
 
 
 @hot

@@ -156,6 +156,12 @@ def added(_: Any, x: Any, y: Any) -> Any:
 
 
 @intrinsic
+def less(_: Any, x: Any, y: Any) -> Any:
+    """x - y"""
+    return _operation(x, (x, x), lambda b, x, y: b.fsub(x, y))
+
+
+@intrinsic
 def product(_: Any, x: Any, y: Any) -> Any:
     return _operation(x, (x, x), lambda b, x, y: b.fmul(x, y))
 

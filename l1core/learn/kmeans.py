@@ -6,7 +6,7 @@ import numpy as np
 
 from l1core.lasso.jit import hot, kernel
 from l1core.lasso.kernels import copy
-from l1core.lasso.vectors import add_product, added, fill, load, store, zeros
+from l1core.lasso.vectors import add_product, fill, less, load, store, zeros
 
 STARTS, MAX_ITERATIONS = 10, 100
 # The starts are compared on a sample of 3 k^2 points, within these bounds; the best goes on with them all.
@@ -67,8 +67,8 @@ def _squared_distances(out: np.ndarray, blocks: np.ndarray, centre: np.ndarray) 
     for b in range(len(blocks)):
         block, low, high = blocks[b], zeros(out), zeros(out)
         for j in range(len(centre)):
-            back = fill(-centre[j])
-            one, other = added(load(block, j * BLOCK), back), added(load(block, j * BLOCK + 8), back)
+            at = fill(centre[j])
+            one, other = less(load(block, j * BLOCK), at), less(load(block, j * BLOCK + 8), at)
             low, high = add_product(low, one, one), add_product(high, other, other)
         store(out, b * BLOCK, low)
         store(out, b * BLOCK + 8, high)

@@ -130,7 +130,7 @@ def work_a_little(sweep: Sweep, key: Hashable) -> None:
     with busy("Sweeping", key) as progress:
         while len(done) < len(jobs) and time.monotonic() < until:
             number = len(done)
-            done[number] = sweep.run(jobs[number], lambda _: progress(len(done) / len(jobs)))
+            done[number] = sweep.run(jobs[number], lambda share: progress((len(done) + share) / len(jobs)))
 
 
 def load_cell(sweep: Sweep, kind: str, at: int | list[int]) -> None:

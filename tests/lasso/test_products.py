@@ -5,7 +5,8 @@ from scipy.spatial.distance import cdist
 from l1core.lasso.neighbours import nearest, within
 from l1core.lasso.products import PANEL, multiply, pack, unit_error
 from l1core.lasso.pruned.gram import correlations
-from l1core.lasso.pruned.workset import QUANTUM
+from l1core.lasso.pruned.stored import EXP_ERROR, _subtract_gaussian
+from l1core.lasso.pruned.workset import QUANTUM, _decay
 from l1core.lasso.threads import Crew
 
 
@@ -57,3 +58,11 @@ def test_wide_neighbours_are_those_of_plain_distances(monkeypatch, seed, pairs):
     radius = 1.001 * np.quantile(apart, 0.05)
     _, source, row = within(X, radius)
     assert sorted(zip(source, row, strict=True)) == list(zip(*np.nonzero(apart < radius), strict=True))
+
+
+def test_the_polynomials_are_as_close_to_exp_as_the_bounds_assume():
+    x = np.r_[np.linspace(0, 40, 20_001), 1e30]
+    quick = np.zeros(len(x), np.float32)
+    _subtract_gaussian(quick, x.astype(np.float32), np.float32(1), np.float32(-1))
+    assert abs(quick - np.exp(-x)).max() < EXP_ERROR / 2
+    assert abs([_decay(value) for value in x] - np.exp(-x)).max() < 1e-11

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core.lasso.jit import hot, inlined
-from l1core.lasso.kernels import Form, exact_scores, is_candidate, pull, ridge_of, similarity
+from l1core.lasso.kernels import Form, exact_scores, gaussians, is_candidate, pull, ridge_of
 from l1core.lasso.pruned.shortlist import Shortlist, holds
 from l1core.lasso.pruned.workset import FULL, STUCK, WorkSet, imbalance, optimise, replace_idle, strongest
 
@@ -80,24 +80,32 @@ def open_list(ws: WorkSet, short: Shortlist, length: int, bar: float) -> bool:
     return holds(short, length)
 
 
+@inlined
+def _gaussian_scores(form: Form, ws: WorkSet) -> None:
+    """Four of the support stay in the cache while the members go by, and a pair within it is measured once."""
+    state, entries = ws.state[0], ws.spare
+    p, k = state.node, state.active
+    gaussians(ws.score, form, p, p, ws.member[: state.members])
+    for first in range(0, k, 4):
+        group = ws.support[first : min(first + 4, k)]
+        for b in range(state.members):
+            if b < first + 4 or b >= k:
+                gaussians(entries, form, p, ws.member[b], group)
+                for j in range(len(group)):
+                    ws.score[b] -= ws.weight[first + j] * entries[j]
+                    if b < first:
+                        ws.score[first + j] -= ws.weight[b] * entries[j]
+
+
 @hot
 def _rescore(form: Form, ws: WorkSet) -> None:
-    """Score all members afresh in float64, after `replace_idle`.
-
-    Under the Gaussian kernel each pair of the support costs a distance, so it is measured once for both.
-    """
+    """Score all members afresh in float64, once `replace_idle` has put the support first."""
     state = ws.state[0]
     p, k = state.node, state.active
-    shared = k if form.gamma[p] else 0
-    exact_scores(
-        ws.score[shared:], form, p, ws.support[:k], ws.weight, ws.member[shared : state.members], ws.residual
-    )
-    for a in range(shared):
-        ws.score[a] = similarity(form, p, p, ws.support[a]) - ws.weight[a]
-        for b in range(a):
-            entry = similarity(form, p, ws.support[a], ws.support[b])
-            ws.score[a] -= ws.weight[b] * entry
-            ws.score[b] -= ws.weight[a] * entry
+    if form.gamma[p]:
+        _gaussian_scores(form, ws)
+    else:
+        exact_scores(ws.score, form, p, ws.support[:k], ws.weight, ws.member[: state.members], ws.residual)
     for a in range(k):
         ws.score[ws.place[a]] -= ridge_of(form, p, ws.support[a]) * ws.weight[a]
     state.error = FLOAT64 * total_weight(ws)

@@ -22,9 +22,9 @@ def _subtract_gaussian(out: np.ndarray, squares: np.ndarray, gamma: np.float32, 
     """``out -= weight * exp(-gamma * squares)`` to within EXP_ERROR; a polynomial vectorises and exp does not."""
     f = np.float32
     for i in range(len(out)):
-        x = min(gamma * squares[i], f(16)) * f(-1 / 32)
-        y = f(1) + x * (f(1) + x * (f(1 / 2) + x * (f(1 / 6) + x * (f(1 / 24) + x * f(1 / 120)))))
-        for _ in range(5):
+        x = min(gamma * squares[i], f(16)) * f(-1 / 16)
+        y = f(1) + x * (f(1) + x * (f(1 / 2) + x * (f(1 / 6) + x * f(1 / 24))))
+        for _ in range(4):
             y *= y
         out[i] -= weight * y
 

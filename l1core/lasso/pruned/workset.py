@@ -115,6 +115,16 @@ def pick(sets: WorkSet, i: int) -> WorkSet:
 
 
 @inlined
+def _decay(x: float) -> float:
+    """exp(-x) to within 1e-11; a polynomial vectorises and exp does not."""
+    x = (x if x < 32.0 else 32.0) * (-1 / 64)
+    y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
+    for _ in range(6):
+        y *= y
+    return y
+
+
+@inlined
 def _look_up(out: np.ndarray, form: Form, ws: WorkSet, u: int, index: np.ndarray) -> None:
     """K[u, index], exact or from the stored correlations or squared distances, and then a vector of zeros."""
     state = ws.state[0]
@@ -132,7 +142,7 @@ def _look_up(out: np.ndarray, form: Form, ws: WorkSet, u: int, index: np.ndarray
         out[i] = row[np.uint32(index[i])]
     if gamma:
         for i in range(len(index)):
-            out[i] = math.exp(-gamma * out[i])
+            out[i] = _decay(gamma * out[i])
 
 
 @hot
