@@ -103,7 +103,13 @@ def own_data(browser: Any, address: str, _: Any) -> None:
             write(
                 file,
                 *make_classification(
-                    rows, columns, n_informative=8, n_classes=5, class_sep=2, random_state=0
+                    rows,
+                    columns,
+                    n_informative=8,
+                    n_redundant=columns // 2,
+                    n_classes=5,
+                    class_sep=2,
+                    random_state=0,
                 ),
             )
             for name, action in visit(page, file).items():

@@ -39,6 +39,16 @@ def local(_: Path) -> None:
         row(f"{name}, {X.shape[1]}-D", seconds, graph.coefficients.nnz / len(X), f"{graph.violation:.0e}")
 
 
+def dense(_: Path) -> None:
+    """The defaults' worst case: in pure noise all points are about equally near, and each gets many edges."""
+    heading("noise, defaults", "seconds", "edges a point", "violation")
+    for size in (1000, 10_000):
+        X = np.random.default_rng(0).normal(size=(size, 784))
+        lasso_graph(X[:100])
+        seconds, graph = best_time(partial(lasso_graph, X))
+        row(f"{size:,} x 784", seconds, graph.coefficients.nnz / size, f"{graph.violation:.0e}")
+
+
 def sweeps(folder: Path) -> None:
     heading("20 values of λ from 0.5 to 0.03", "sweep, s", "one solve at 0.03, s", "ratio")
     for name in SPEED_SUITE:
@@ -62,7 +72,7 @@ def cluster(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (large, local, sweeps, cluster)}
+    parts = {part.__name__: part for part in (large, local, dense, sweeps, cluster)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts), help=f"any of {', '.join(parts)}")

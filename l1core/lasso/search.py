@@ -1,5 +1,7 @@
 """Exact neighbours in many columns: low-precision products rule most points out, and the rest are measured."""
 
+import heapq
+
 import numpy as np
 
 from l1core.lasso.jit import hot, kernel
@@ -29,32 +31,27 @@ def _search(
     These are each query's k nearest, in order, or with k = 0 all that are under ``reach`` when squared.
     """
     count = min(QUERIES, len(targets) - start)
-    best, index = np.full((count, k + 1), reach), np.zeros((count, k + 1), np.int64)
-    products, floors, found = np.empty((PANEL, TILE + PANEL), np.float32), np.empty(TILE), [(0.0, 0, 0)][:0]
+    # Entries are negated, which puts a query's farthest neighbour so far on top.
+    heaps, found = [[(-reach, 0)] * max(k, 1) for _ in range(count)], [(0.0, 0, 0)][:0]
+    products, floors = np.empty((PANEL, TILE + PANEL), np.float32), np.empty(TILE)
     for first in range(0, len(points), TILE):
         size = min(TILE, len(points) - first)
-        for q in range(count):
+        for q, heap in enumerate(heaps):
             if q % PANEL == 0:
                 multiply(products[: count - q], asked, start + q, known, first, size)
             _floors(floors[:size], products[q % PANEL], asked, start + q, known, first)
-            bar = best[q, max(k - 1, 0)]
+            bar = -heap[0][0]
             for j in range(size):
                 if floors[j] >= bar:
                     continue
                 square = squared_distance(targets[start + q], points[first + j])
-                if square < bar:
-                    if not k:
-                        found.append((square, start + q, first + j))
-                        continue
-                    at = k - 1
-                    while at and best[q, at - 1] > square:
-                        best[q, at], index[q, at] = best[q, at - 1], index[q, at - 1]
-                        at -= 1
-                    best[q, at], index[q, at] = square, first + j
-                    bar = best[q, k - 1]
-    for q in range(count):
-        for at in range(k):
-            found.append((best[q, at], start + q, index[q, at]))
+                if square < bar and k:
+                    heapq.heapreplace(heap, (-square, -first - j))
+                    bar = -heap[0][0]
+                elif square < bar:
+                    found.append((square, start + q, first + j))
+    for q in range(count if k else 0):
+        found.extend([(-square, start + q, -row) for square, row in sorted(heaps[q])[::-1]])
     return np.array([f[0] for f in found]), np.array([f[1] for f in found]), np.array([f[2] for f in found])
 
 
@@ -70,7 +67,7 @@ def screened_search(
     # Clipping a far query brings it nearer, so its bounds stay valid.
     asked = known if targets is points else pack(np.clip(targets - centre, -1e9, 1e9), PAIRS_PAY, crew)
     parts = crew.map(
-        lambda start: _search(points, known, targets, asked, start, k, radius**2),
+        lambda start: _search(points, known, targets, asked, start, k, float(radius) ** 2),
         range(0, len(targets), QUERIES),
     )
     square, query, row = (np.concatenate(part) for part in zip(*parts, strict=True))
