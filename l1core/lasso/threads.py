@@ -33,9 +33,19 @@ def core_count() -> int:
 
 
 @cache
-def _helpers(process: int) -> ThreadPoolExecutor:
-    """Threads that wait for quick passes. A forked process has none of its parent's, and makes its own."""
-    return ThreadPoolExecutor(core_count())
+def _idle(process: int, threads: int) -> list[ThreadPoolExecutor]:
+    """The waiting pools of a size. A forked process has none of its parent's threads, and makes its own."""
+    return []
+
+
+@contextmanager
+def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool for the caller alone. One that finishes its work is kept, since starting threads takes a millisecond."""
+    idle = _idle(os.getpid(), threads)
+    with _lock:
+        pool = idle.pop() if idle else ThreadPoolExecutor(threads)
+    yield pool
+    idle.append(pool)
 
 
 @cache
@@ -91,12 +101,10 @@ class Crew:
             return
         size = -(-rows // (runs * grain)) * grain
         first, *others = ((start, min(start + size, rows)) for start in range(0, rows, size))
-        futures = [_helpers(os.getpid()).submit(work, *run) for run in others]
-        work(*first)
-        for future, run in zip(futures, others, strict=True):
-            if future.cancel():  # the helpers are busy with another caller's work
-                work(*run)
-            else:
+        with _pool(self.threads) as pool:
+            futures = [pool.submit(work, *run) for run in others]
+            work(*first)
+            for future in futures:
                 future.result()
 
     def each(self, work: Callable[[Job], Result], jobs: Sequence[Job], cost: int) -> list[Result]:
@@ -112,7 +120,7 @@ class Crew:
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
         """Return ``work(job)`` for each job, in order."""
         self.report(0.0)
-        with serial_blas(), ThreadPoolExecutor(self.threads) as pool:
+        with serial_blas(), _pool(self.threads) as pool:
             futures = [pool.submit(work, job) for job in jobs]
             pending = set(futures)
             try:

@@ -166,6 +166,18 @@ def product(_: Any, x: Any, y: Any) -> Any:
     return _operation(x, (x, x), lambda b, x, y: b.fmul(x, y))
 
 
+@intrinsic
+def sizes(_: Any, x: Any, signed: Any) -> Any:
+    """|x|, or x itself if ``signed``: one operation either way."""
+    bits = ir.IntType(x.dtype.bitwidth)
+
+    def emit(builder: Any, value: Any, keep: Any) -> Any:
+        mask = _splat(builder, builder.select(keep, bits(-1), bits(2 ** (bits.width - 1) - 1)), x.lanes)
+        return builder.bitcast(builder.and_(builder.bitcast(value, mask.type), mask), value.type)
+
+    return _operation(x, (x, types.boolean), emit)
+
+
 def _fold(builder: Any, value: Any, combine: Callable[..., Any]) -> Any:
     while half := value.type.count // 2:
         value = combine(
@@ -251,3 +263,8 @@ def mirror_square(_: Any, matrix: Any, source: Any, target: Any, stride: Any) ->
             builder.store(rows[i], row(end, i), align=1)
 
     return _operation(types.none, (matrix, types.intp, types.intp, types.intp), emit)
+
+
+@intrinsic
+def bit_count(_: Any, bits: Any) -> Any:
+    return _operation(types.int64, (types.int64,), lambda b, value: b.ctpop(value))

@@ -61,7 +61,7 @@ class _GraphEstimator(BaseEstimator):
             as_option("graph", graph, ("auto", *TITLES, "precomputed"))
         if y is not None:
             encode_labels(y, X.shape[0])  # refuses bad labels before the slow part
-        self.choice_ = None if self._takes_affinity else graph_as_asked(graph, X, y, progress)
+        self.choice_ = None if graph == "precomputed" else graph_as_asked(graph, X, y, progress)
         self.affinity_matrix_ = self.choice_.graph.affinity if self.choice_ else precomputed
 
 

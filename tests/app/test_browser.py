@@ -10,6 +10,8 @@ from tests.browser import chromium, click_at, position_of, server, settle, slide
 
 expect.set_options(timeout=60_000)
 RANGES = "(divs) => divs.map((div) => div._fullLayout.xaxis.range)"
+PICTURES = """(panels) => panels.map((panel) => [panel.querySelector('.subtitle').textContent,
+    panel.querySelector('canvas').toDataURL(), panel.querySelector('.plot').data.map((trace) => trace.type)])"""
 INKED = (
     "(canvas) => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
 )
@@ -140,3 +142,19 @@ def test_a_cell_of_a_sweep_loads_its_settings(page, address):
     box = page.locator(".plot .nsewdrag").first.bounding_box()
     click_at(page, box["x"] + box["width"] * 0.15, box["y"] + box["height"] * 0.15)
     expect(page).to_have_url(re.compile("lam=0.03&sigma_factor=2"))
+
+
+def test_a_step_looks_the_same_however_it_is_reached(page, address):
+    def seen():
+        return page.locator(".l1-stage").first.locator(".panel").evaluate_all(PICTURES)
+
+    visit(page, f"{address}/clustering?size=100")
+    scrub, reached = page.locator(".scrub"), {}
+    for step in (0, 1, 2, 3, 4, 5, 4, 3, 6, 2):
+        scrub.fill(str(step))
+        expect(page.locator(".count")).to_contain_text(f"{step + 1} /")
+        page.wait_for_timeout(100)
+        assert reached.setdefault(step, seen()) == seen()
+    for step in (3, 5):
+        visit(page, f"{address}/clustering?size=100&step={step + 1}")
+        assert seen() == reached[step]

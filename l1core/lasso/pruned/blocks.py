@@ -28,7 +28,7 @@ TILE = 1024
 # Bytes of working sets that one thread may hold.
 BLOCK_MEMORY = 64 << 20
 # A list takes what pulls more than this share of lambda.
-FLOOR = 0.5
+FLOOR = 0.75
 NO_TAILS = np.empty(0, np.float32)
 
 

@@ -5,7 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core.lasso.jit import hot, inlined
-from l1core.lasso.vectors import Vector, above, fill, larger, largest, load, lowest_bit, product, store
+from l1core.lasso.vectors import (
+    Vector,
+    above,
+    bit_count,
+    fill,
+    larger,
+    largest,
+    load,
+    lowest_bit,
+    sizes,
+    store,
+)
 
 STRIPES = 256
 
@@ -22,9 +33,10 @@ class Shortlist(NamedTuple):
 
 def allocate_lists(count: int, capacity: int) -> Shortlist:
     """Room for ``count`` lists: a `Shortlist` whose arrays all have one more axis, for `pick_list`."""
+    # A list may overshoot by 64 before it is trimmed, and is read in whole vectors.
     return Shortlist(
-        np.empty((count, 2 * capacity + 65), np.int32),
-        np.empty((count, 2 * capacity + 65), np.float32),
+        np.empty((count, 2 * capacity + 81), np.int32),
+        np.empty((count, 2 * capacity + 81), np.float32),
         np.zeros((count, 2), np.int64),
         np.zeros((count, 1), np.float32),
         np.empty((1, STRIPES), np.float32),
@@ -37,33 +49,37 @@ def pick_list(lists: Shortlist, i: int) -> Shortlist:
 
 
 @inlined
-def _pulls(scores: np.ndarray, at: int, flip: np.float32) -> Vector:
-    values = load(scores, at)
-    return larger(values, product(values, fill(flip)))
+def _pull(score: np.float32, positive: bool) -> np.float32:
+    return score if positive else abs(score)
 
 
 @inlined
-def _count_above(values: np.ndarray, flip: np.float32, bar: np.float32) -> int:
-    count = np.int32(0)
-    for i in range(len(values)):
-        count = np.int32(count + (max(values[i], flip * values[i]) > bar))
-    return int(count)
+def _pulls(scores: np.ndarray, at: int, positive: bool) -> Vector:
+    return sizes(load(scores, at), positive)
+
+
+@inlined
+def _count_above(values: np.ndarray, positive: bool, bar: np.float32) -> int:
+    count, bars = 0, fill(bar)
+    for i in range(0, len(values), 16):
+        count += bit_count(above(_pulls(values, i, positive), bars) & ((1 << min(16, len(values) - i)) - 1))
+    return count
 
 
 @hot
-def _raise_bar(values: np.ndarray, flip: np.float32, low: np.float32, wanted: int) -> np.float32:
+def _raise_bar(values: np.ndarray, positive: bool, low: np.float32, wanted: int) -> np.float32:
     """Bisect for a bar that ``wanted`` values pass, or a few less. Ties can leave far fewer."""
-    if _count_above(values, flip, low) <= wanted:
+    if _count_above(values, positive, low) <= wanted:
         return low
     high, tops, whole = low, fill(low), len(values) & -16
     for i in range(0, whole, 16):
-        tops = larger(tops, _pulls(values, i, flip))
+        tops = larger(tops, _pulls(values, i, positive))
     for i in range(whole, len(values)):
-        high = max(high, max(values[i], flip * values[i]))
+        high = max(high, _pull(values[i], positive))
     high = max(high, largest(tops))
     for _ in range(30):
         middle = np.float32(0.5) * (low + high)
-        count = _count_above(values, flip, middle)
+        count = _count_above(values, positive, middle)
         if count > wanted:
             low = middle
         else:
@@ -76,46 +92,46 @@ def _raise_bar(values: np.ndarray, flip: np.float32, low: np.float32, wanted: in
 @hot
 def trim(short: Shortlist, positive: bool) -> None:
     """Cut the list down to the wanted length."""
-    flip, kept = np.float32(1 if positive else -1), 0
-    bar = _raise_bar(short.score[: short.size[0]], flip, short.bar[0], short.size[1])
+    kept = 0
+    bar = _raise_bar(short.score[: short.size[0]], positive, short.bar[0], short.size[1])
     for i in range(short.size[0]):
         score = short.score[i]
         short.candidate[kept], short.score[kept] = short.candidate[i], score
-        kept += max(score, flip * score) > bar
+        kept += _pull(score, positive) > bar
     short.size[0], short.bar[0] = kept, bar
 
 
 @hot
-def _first_bar(short: Shortlist, scores: np.ndarray, flip: np.float32) -> np.float32:
+def _first_bar(short: Shortlist, scores: np.ndarray, positive: bool) -> np.float32:
     """A bar that about the wanted number pass, from the maxima of the stripes (every 256th score)."""
     whole = len(scores) & -STRIPES
     for j in range(0, STRIPES, 64):
         a = b = c = d = fill(short.bar[0])
         for i in range(j, whole, STRIPES):
-            a, b = larger(a, _pulls(scores, i, flip)), larger(b, _pulls(scores, i + 16, flip))
-            c, d = larger(c, _pulls(scores, i + 32, flip)), larger(d, _pulls(scores, i + 48, flip))
+            a, b = larger(a, _pulls(scores, i, positive)), larger(b, _pulls(scores, i + 16, positive))
+            c, d = larger(c, _pulls(scores, i + 32, positive)), larger(d, _pulls(scores, i + 48, positive))
         store(short.tops, j, a)
         store(short.tops, j + 16, b)
         store(short.tops, j + 32, c)
         store(short.tops, j + 48, d)
-    return _raise_bar(short.tops, np.float32(1), short.bar[0], short.size[1])
+    return _raise_bar(short.tops, True, short.bar[0], short.size[1])
 
 
 @hot
 def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> None:
     """Consider the candidates ``first``, ``first + 1``... with these scores, 64 to a comparison."""
-    flip, kept = np.float32(1 if positive else -1), short.size[0]
+    kept = short.size[0]
     if kept == 0 and len(scores) >= STRIPES:
-        short.bar[0] = _first_bar(short, scores, flip)
+        short.bar[0] = _first_bar(short, scores, positive)
     bar, room = short.bar[0], 2 * short.size[1]
     for start in range(0, len(scores), 64):
         bits = 0
         if start + 64 <= len(scores):
             for part in range(0, 64, 16):
-                bits |= above(_pulls(scores, start + part, flip), fill(bar)) << part
+                bits |= above(_pulls(scores, start + part, positive), fill(bar)) << part
         else:
             for i in range(start, len(scores)):
-                bits |= int(max(scores[i], flip * scores[i]) > bar) << (i - start)
+                bits |= int(_pull(scores[i], positive) > bar) << (i - start)
         while bits:
             i = start + lowest_bit(bits)
             short.candidate[np.uint32(kept)], short.score[np.uint32(kept)] = first + i, scores[np.uint32(i)]
@@ -131,4 +147,4 @@ def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> N
 @inlined
 def holds(short: Shortlist, wanted: int) -> bool:
     """Whether there is room to collect so long a list."""
-    return 2 * wanted + 65 <= len(short.candidate)
+    return 2 * wanted + 81 <= len(short.candidate)

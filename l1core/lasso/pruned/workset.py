@@ -17,6 +17,7 @@ from l1core.lasso.vectors import (
     load,
     lowest_bit,
     product,
+    sizes,
     store,
     summed,
 )
@@ -276,10 +277,10 @@ def imbalance(ws: WorkSet, lam: float) -> float:
 @inlined
 def strongest(form: Form, ws: WorkSet) -> tuple[int, float]:
     """The idle member with the largest pull, and that pull."""
-    members, flip, tops = ws.state[0].members, fill(1.0 if form.positive else -1.0), fill(0.0)
+    members, tops = ws.state[0].members, fill(0.0)
     for i in range(0, members, 8):
         scores = product(load(ws.score, i), load(ws.free, i))
-        store(ws.shift, i, larger(scores, product(scores, flip)))
+        store(ws.shift, i, sizes(scores, form.positive))
         tops = larger(tops, load(ws.shift, i))
     top = largest(tops)
     for i in range(0, members, 8):
