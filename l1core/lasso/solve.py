@@ -16,6 +16,22 @@ from l1core.lasso.pruned.screens import MEMORY, choose_screen, screen_for
 from l1core.lasso.threads import Crew
 
 SOLVERS = ("pruned", "castnet", "lars", "cd")
+# A weight that moves no score by this share of lambda is rounding error.
+DUST = 1e-10
+
+
+def _without_dust(codes: Codes, lam: np.ndarray, l2: float) -> Codes:
+    """When tied weights reach zero together, rounding leaves all but one as dust, which is not an edge."""
+    weights = codes.weights
+    if abs(weights.data).min(initial=np.inf) > DUST * lam.max():
+        return codes
+    rows = np.repeat(np.arange(len(lam)), np.diff(weights.indptr))
+    effect = abs(weights.data) * (1 + l2) / lam[rows]
+    dust = effect <= DUST
+    weights.data[dust] = 0
+    weights.eliminate_zeros()
+    lost = np.bincount(rows[dust], effect[dust]).max(initial=0)
+    return Codes(weights, codes.violation + float(lost), codes.work)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +54,10 @@ class Engine:
 
     def solve(self, problem: Problem, form: Form, nodes: np.ndarray, lams: np.ndarray) -> list[Codes]:
         """Code ``nodes[i]`` of a form of the problem at each of the falling ``lams[i]``: one answer a column."""
+        answers = self._run(problem, form, nodes, lams)
+        return [_without_dust(codes, lam, problem.l2) for codes, lam in zip(answers, lams.T, strict=True)]
+
+    def _run(self, problem: Problem, form: Form, nodes: np.ndarray, lams: np.ndarray) -> list[Codes]:
         if self.solver != "pruned":
             solve: Callable[..., Codes] = import_module(f"l1core.lasso.{self.solver}").solve
             steps = lams.shape[1]

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_info
 from l1core import Cancelled, lasso_graph, lasso_graphs
 from l1core.lasso.problem import pose
 from l1core.lasso.pruned import screens
+from l1core.lasso.solve import SOLVERS
 from l1core.lasso.threads import Crew
 from tests.reference import awkward, objectives, violation
 
@@ -100,7 +101,18 @@ def test_more_ties_than_a_shortlist_holds():
     X = np.vstack([np.eye(400), np.r_[np.ones(200), np.zeros(200)]])
     for memory in (0, screens.MEMORY):
         graph = lasso_graph(X, 0.02, kernel="linear", memory=memory)
-        assert graph.coefficients[-1].nnz >= 200
+        assert graph.coefficients[-1].nnz == 200
+        assert_exact(X, graph)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("seed", range(10))
+def test_tied_weights_that_vanish_together_leave_no_edges(seed, solver):
+    rng = np.random.default_rng(seed)
+    n = 2 * rng.integers(5, 60)
+    X = np.vstack([np.eye(n), [rng.permutation(n) % 2 for _ in range(4)]])
+    for graph in lasso_graphs(X, [0.05, 0.02, 0.005], kernel="linear", solver=solver):
+        assert abs(graph.coefficients.data).min() > 1e-13
         assert_exact(X, graph)
 
 
