@@ -27,7 +27,7 @@ def large_set(folder: Path) -> np.ndarray:
     return large.reshape(-1, 784)
 
 
-def best_time(run: Callable[[], Any], repeats: int = 5, enough: float = 2.0) -> tuple[float, Any]:
+def best_time(run: Callable[[], Any], repeats: int = 15, enough: float = 2.0) -> tuple[float, Any]:
     """The least seconds of some runs, and the result; no run starts after ``enough`` seconds in all."""
     times: list[float] = []
     # Idle BLAS and OpenMP threads spin for a while, and would take a core from this contestant.

@@ -9,6 +9,7 @@ import platform
 from typing import NamedTuple
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 
 from l1core.lasso.jit import hot, inlined
 from l1core.lasso.threads import Crew
@@ -20,6 +21,10 @@ PANEL, DEPTH = 16, 128
 INT16, LONGEST = 32760.0, 46000.0
 # Other processors have no instruction that multiplies pairs of int16, and gain nothing from them.
 PAIRS_PAY = platform.machine().lower() in ("x86_64", "amd64")
+# The sums that `multiply` keeps in registers: AVX-512 needs eight to stay busy, and others have room for four.
+SUMS = 8 if PAIRS_PAY and get_host_cpu_features().get("avx512bw") else 4
+
+Four = tuple[Vector, Vector, Vector, Vector]
 
 
 class Packed(NamedTuple):
@@ -115,32 +120,45 @@ def put_sums(row: np.ndarray, at: int, sums: Vector, scale: Vector, onto: bool) 
     store(row, at, add_product(load(row, at) if onto else zeros(row), as_floats(sums), scale))
 
 
+@inlined
+def _add_four(sums: Four, panel: np.ndarray, at: int, y: Vector) -> Four:
+    return (
+        add_product(sums[0], spread(panel, at), y),
+        add_product(sums[1], spread(panel, at + 1), y),
+        add_product(sums[2], spread(panel, at + 2), y),
+        add_product(sums[3], spread(panel, at + 3), y),
+    )
+
+
+@inlined
+def _put_four(
+    out: np.ndarray, r: int, at: int, sums: Four, ours: np.ndarray, theirs: Vector, onto: bool
+) -> None:
+    put_sums(out[r], at, sums[0], product(theirs, spread(ours, r)), onto)
+    put_sums(out[r + 1], at, sums[1], product(theirs, spread(ours, r + 1)), onto)
+    put_sums(out[r + 2], at, sums[2], product(theirs, spread(ours, r + 2)), onto)
+    put_sums(out[r + 3], at, sums[3], product(theirs, spread(ours, r + 3)), onto)
+
+
 @hot
 def multiply(out: np.ndarray, left: Packed, top: int, right: Packed, first: int, count: int) -> None:
     """Fill ``out`` with the products of left's points from ``top`` and ``count`` of right's from ``first``.
 
-    Both start a panel, and ``out`` has at most a panel of rows. Whole fours of rows and whole panels of
-    columns are written.
+    Both start a panel, and ``out`` is the first rows of an array with room for one. Rows are written `SUMS`
+    at a time, and columns a panel at a time.
     """
     a, size = left.panels[top // PANEL], left.panels.shape[1]
     for at in range(0, count, PANEL):
         b = right.panels[(first + at) // PANEL]
         for block in range(len(left.scales)):
-            start, ours, theirs = (
-                block * DEPTH * PANEL,
-                left.scales[block, top:],
-                load(right.scales[block], first + at),
-            )
-            for r in range(0, len(out), 4):
-                s0 = s1 = s2 = s3 = zeros(b)
+            start, ours = block * DEPTH * PANEL, left.scales[block, top:]
+            theirs = load(right.scales[block], first + at)
+            for r in range(0, len(out), SUMS):
+                upper = lower = zeros(b), zeros(b), zeros(b), zeros(b)
                 for k in range(start, min(start + DEPTH * PANEL, size), PANEL):
-                    y = load(b, k)
-                    s0, s1 = add_product(s0, spread(a, k + r), y), add_product(s1, spread(a, k + r + 1), y)
-                    s2, s3 = (
-                        add_product(s2, spread(a, k + r + 2), y),
-                        add_product(s3, spread(a, k + r + 3), y),
-                    )
-                put_sums(out[r], at, s0, product(theirs, spread(ours, r)), block > 0)
-                put_sums(out[r + 1], at, s1, product(theirs, spread(ours, r + 1)), block > 0)
-                put_sums(out[r + 2], at, s2, product(theirs, spread(ours, r + 2)), block > 0)
-                put_sums(out[r + 3], at, s3, product(theirs, spread(ours, r + 3)), block > 0)
+                    upper = _add_four(upper, a, k + r, load(b, k))
+                    if SUMS == 8:
+                        lower = _add_four(lower, a, k + r + 4, load(b, k))
+                _put_four(out, r, at, upper, ours, theirs, block > 0)
+                if SUMS == 8:
+                    _put_four(out, r + 4, at, lower, ours, theirs, block > 0)

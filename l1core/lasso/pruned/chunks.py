@@ -76,7 +76,8 @@ def chunks_of(form: Form, nodes: np.ndarray) -> list[np.ndarray]:
     if len(nodes) > CACHED_NODES and form.points.shape[1] > PIVOTS:
         pivots = form.points[np.random.default_rng(0).choice(nodes, PIVOTS)]
         order = KDTree((form.points @ pivots.T)[nodes], leafsize=32, compact_nodes=False).indices
-    return np.split(order, range(CHUNK, len(nodes), CHUNK))
+    # An even number of equal chunks keeps a second core busy on a few hundred nodes.
+    return np.array_split(order, min(len(nodes), 2 * -(-len(nodes) // (2 * CHUNK))))
 
 
 def assemble(chunks: list[Chunk], places: list[np.ndarray], candidates: int) -> list[Codes]:
