@@ -11,6 +11,14 @@ from l1core.learn.scores import ClusterScores
 
 CELLS = 100
 SIGN_KEYS = Key("negative entry", style.BLUE, "■", 1), Key("positive entry", style.ORANGE, "■", 1)
+# Each hue fades on its own side of zero, so that a small entry never takes the other sign's colour.
+SIGN_SCALE = (
+    (0, style.BLUE),
+    (0.495, "rgba(31,127,196,0.1)"),
+    (0.5, "rgba(138,148,163,0.07)"),
+    (0.505, "rgba(230,159,0,0.1)"),
+    (1, style.ORANGE),
+)
 
 
 def matrix_plot(matrix: sparse.csr_array, order: np.ndarray, title: str, subtitle: str) -> Plot:
@@ -26,7 +34,7 @@ def matrix_plot(matrix: sparse.csr_array, order: np.ndarray, title: str, subtitl
     trace = {
         "type": "heatmap",
         "z": cells.astype(np.float32),
-        "colorscale": ((0, style.BLUE), (0.5, style.SEQUENTIAL[0][1]), (1, style.ORANGE)),
+        "colorscale": SIGN_SCALE,
         "zmin": -reach,
         "zmax": reach,
         "showscale": False,
