@@ -14,9 +14,9 @@ SIGN_KEYS = Key("negative entry", style.BLUE, "■", 1), Key("positive entry", s
 # Each hue fades on its own side of zero, so that a small entry never takes the other sign's colour.
 SIGN_SCALE = (
     (0, style.BLUE),
-    (0.495, "rgba(31,127,196,0.1)"),
-    (0.5, "rgba(138,148,163,0.07)"),
-    (0.505, "rgba(230,159,0,0.1)"),
+    (0.495, style.faded(style.BLUE, 0.1)),
+    (0.5, style.faded(style.GREY, 0.07)),
+    (0.505, style.faded(style.ORANGE, 0.1)),
     (1, style.ORANGE),
 )
 
