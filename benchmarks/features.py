@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.io import savemat
 from suite import best_time, heading, row
 
 import l1core
@@ -22,6 +24,7 @@ from l1core.learn.rls import rls_path
 from l1core.learn.spectral import spectral_clustering
 
 SIZES = (1000, 10_000)
+FORMATS = {"a CSV": ".csv", "Excel": ".xlsx", "Parquet": ".parquet", "NPZ": ".npz", "MAT": ".mat"}
 
 
 def tasks(file: Path) -> dict[str, Callable[[], Any]]:
@@ -36,7 +39,7 @@ def tasks(file: Path) -> dict[str, Callable[[], Any]]:
         return partial(subprocess.run, line, check=True, capture_output=True)
 
     return {
-        "read a CSV": partial(read_dataset, file),
+        **{f"read {name}": partial(read_dataset, file.with_suffix(end)) for name, end in FORMATS.items()},
         "L1 graph, defaults": partial(l1core.lasso_graph, X),
         "L1 graph, Gaussian": partial(l1core.lasso_graph, X, kernel="gaussian"),
         "kNN graph": partial(l1core.knn_graph, X),
@@ -52,6 +55,8 @@ def tasks(file: Path) -> dict[str, Callable[[], Any]]:
         "GraphML": partial(export.graphml, data, A),
         "`l1core --help`": command("--help"),
         "`l1core graph`": command("graph", file),
+        "`l1core graph --graph knn`": command("graph", file, "--graph", "knn"),
+        "`l1core graph --graph epsilon`": command("graph", file, "--graph", "epsilon"),
         "`l1core cluster`": command("cluster", file, "--clusters", k),
         "`l1core propagate`": command("propagate", file.with_stem("few"), "--label", "label"),
     }
@@ -65,6 +70,16 @@ def write(file: Path, X: np.ndarray, y: np.ndarray) -> None:
     file.write_text("\n".join([",".join([*(f"x{j}" for j in range(X.shape[1])), "label"]), *lines]))
 
 
+def convert(file: Path) -> None:
+    """Save a CSV beside itself in the other formats."""
+    table = pd.read_csv(file)
+    table.to_excel(file.with_suffix(".xlsx"), index=False)
+    table.to_parquet(file.with_suffix(".parquet"))
+    arrays = {"y": table.pop("label").factorize()[0], "X": table.to_numpy()}
+    np.savez(file.with_suffix(".npz"), **arrays)
+    savemat(file.with_suffix(".mat"), arrays)
+
+
 if __name__ == "__main__":
     times: dict[str, list[float]] = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -74,6 +89,7 @@ if __name__ == "__main__":
                 rows = np.random.default_rng(0).permutation(len(source["y"]))[:size]
                 X, y = source["X"][rows], source["y"][rows].astype(int)
                 write(file, X, y)
+                convert(file)
                 write(file.with_stem("few"), X, draw_labels(y, 3))
                 for task, run in tasks(file).items():
                     if len(sys.argv) == 2 or any(word in task for word in sys.argv[2:]):
