@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from l1core.data import shapes
-from l1core.data.dataset import UNLABELLED, Dataset, row_numbers
+from l1core.data.dataset import UNLABELLED, Dataset, random_rows, row_numbers
 from l1core.data.limits import check_shape
 
 MIN_SIZE = 5
@@ -85,7 +85,8 @@ def load(
         data = _generate(shape, size or shape.size, 1.0 if noise is None else noise, seed)
     elif key in TABLES:
         data = _load_real(TABLES[key])
-        data = replace(data, X=add_noise(data.X, noise or 0.0, seed)).sample(size or len(data.X), seed)
+        rows = np.sort(random_rows(len(data.X), size or len(data.X), seed))
+        data = replace(data, X=add_noise(data.X, noise or 0.0, seed)).take(rows, seed)
     else:
         raise ValueError(
             f"There is no built-in data called {key!r}; choose from {', '.join(SHAPES | TABLES)}."

@@ -1,10 +1,13 @@
 """The points that everything else works on, with what is known about them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 UNLABELLED = -1
+# A sample keeps this many rows of a rare class: enough to learn from some and to test on others.
+ROWS_A_CLASS = 5
 
 
 class DataError(ValueError):
@@ -38,14 +41,43 @@ class Dataset:
     image_shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
 
-    def sample(self, size: int, seed: int = 0) -> "Dataset":
-        """Return at most ``size`` rows drawn at random, in their order and under their IDs."""
-        total = len(self.X)
+    def sample(self, size: int, seed: int = 0, keep: Sequence[int] = ()) -> "Dataset":
+        """Return the rows of `sample_rows`, in their order and under their IDs."""
+        return self.take(self.sample_rows(size, seed, keep), seed)
+
+    def sample_rows(self, size: int, seed: int = 0, keep: Sequence[int] = ()) -> np.ndarray:
+        """Choose at most ``size`` rows at random, without losing labels.
+
+        As far as there is room, the sample holds the rows in ``keep``, a few rows of every class and, if only
+        some rows have a label, all of those.
+        """
+        total, labelled = len(self.y), self.y != UNLABELLED
         if size >= total:
+            return np.arange(total)
+        drawn = random_rows(total, size, seed)
+        order = np.r_[drawn, np.setdiff1d(np.arange(total), drawn)]
+        by_class = order[np.argsort(self.y[order], kind="stable")]
+        place = np.arange(total) - np.searchsorted(self.y[by_class], self.y[by_class])
+        few = [by_class[(place == i) & labelled[by_class]] for i in range(ROWS_A_CLASS)]
+        given = np.flatnonzero(labelled) if labelled.sum() <= size else []
+        wanted = np.concatenate([keep, given, *few, drawn]).astype(int)
+        firsts = np.sort(np.unique(wanted, return_index=True)[1])
+        return np.sort(wanted[firsts[:size]])
+
+    def take(self, rows: np.ndarray, seed: int) -> "Dataset":
+        """Return the rising ``rows`` that were sampled with this seed, and a note that says so."""
+        total, labels = len(self.y), int(np.sum(self.y != UNLABELLED))
+        if len(rows) == total:
             return self
-        rows = np.sort(np.random.default_rng(seed).choice(total, size, replace=False))
-        note = f"This is a random sample of {size:,} of the {total:,} rows (seed {seed})."
+        note = f"This is a random sample of {len(rows):,} of the {total:,} rows (seed {seed})."
+        if 0 < labels < total:
+            note += f" It holds {np.sum(self.y[rows] != UNLABELLED):,} of the {labels:,} labelled rows."
         return replace(self, X=self.X[rows], y=self.y[rows], ids=self.ids[rows], notes=(*self.notes, note))
+
+
+def random_rows(total: int, size: int, seed: int) -> np.ndarray:
+    """Draw at most ``size`` of ``total`` rows, in random order."""
+    return np.random.default_rng(seed).choice(total, min(size, total), replace=False)
 
 
 def row_numbers(count: int) -> np.ndarray:

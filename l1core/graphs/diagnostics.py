@@ -13,13 +13,15 @@ from l1core.graphs.recipe import Graph
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
     """``degrees`` counts each point's edges. ``within_class`` is the share of the edge weight between
-    labelled points that stays inside a class, or None if there is no such edge."""
+    labelled points that stays inside a class, and ``edges_within_class`` the share of those edges. Both are
+    None if there is no such edge."""
 
     edges: int
     degrees: np.ndarray
     components: int
     isolated: np.ndarray
     within_class: float | None
+    edges_within_class: float | None
 
 
 def diagnose(affinity: sparse.csr_matrix, y: np.ndarray | None = None) -> Diagnostics:
@@ -30,16 +32,19 @@ def diagnose(affinity: sparse.csr_matrix, y: np.ndarray | None = None) -> Diagno
     0.75
     """
     affinity = sparse.csr_matrix(affinity)
-    degrees, within = np.diff(affinity.indptr), None
+    degrees, within, edges_within = np.diff(affinity.indptr), None, None
     if y is not None:
         y = np.asarray(y)
         near, far = np.repeat(y, degrees), y[affinity.indices]
         known = affinity.data * ((near >= 0) & (far >= 0))
         if known.any():
             within = float(known[near == far].sum() / known.sum())
+            edges_within = np.count_nonzero(known[near == far]) / np.count_nonzero(known)
     # On a symmetric matrix the strong components are the components, and need no transpose.
     components = connected_components(affinity, connection="strong", return_labels=False)
-    return Diagnostics(affinity.nnz // 2, degrees, components, np.flatnonzero(degrees == 0), within)
+    return Diagnostics(
+        affinity.nnz // 2, degrees, components, np.flatnonzero(degrees == 0), within, edges_within
+    )
 
 
 def _cause(graph: Graph) -> str:

@@ -20,6 +20,10 @@ SCHEDULE = (*range(1, 11), *(m * 10**e for e in range(4) for m in (12, 15, 20, 2
 TOLERANCE = 1e-3
 # ... or when it has used this many multiply-adds.
 BUDGET = 2e8
+ONE_CLASS = (
+    "In a component whose labels are all of one class, Poisson's sources cancel and every point takes that "
+    "class. The frames show it spreading there by y ← Py."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,7 @@ class PropagationRun:
     distance : (T,) the Euclidean distance from the limit.
     converged : whether the iteration came within the tolerance of the limit.
     ending : why the iteration ended.
+    notes : plain sentences on the frames.
     """
 
     result: Propagation
@@ -46,6 +51,7 @@ class PropagationRun:
     distance: np.ndarray
     converged: bool
     ending: str
+    notes: tuple[str, ...] = ()
 
 
 def watch_propagation(
@@ -72,11 +78,15 @@ def watch_propagation(
     d, component = degrees(A), components_by_size(A)
     present = component_means(Y, given, component) > 0
     values = _start(start, classes, len(Y), seed) * free[:, None]
+    # Where a component has one class, Poisson's sources cancel and F stays 0, so y <- P y is shown there.
+    one_class = (present.sum(axis=1, keepdims=True) == 1) & (method == "poisson")
     if method == "poisson":
-        T = rescaled(A, reciprocal(d), np.ones(len(d)))
-        B = poisson_source(Y, component) * reciprocal(d)[:, None]
+        T = rescaled(A, reciprocal(d) * ~(given & one_class[:, 0]), np.ones(len(d)))
+        B = np.where(one_class, Y, poisson_source(Y, component) * reciprocal(d)[:, None])
         # The iteration keeps d'F as it is, and the limit has d'F = 0.
-        values = (values - component_means(values, d, component)) * np.abs(limit).mean()
+        centred = (values - component_means(values, d, component)) * np.abs(limit).mean()
+        values = np.where(one_class, values * present + Y, centred)
+        limit = np.where(one_class, present, limit)
     else:
         # Empty rows of T, with the labels in B, reset the labelled points at every step.
         sides = (free, reciprocal(d)) if method == "transposed" else (free * reciprocal(d), np.ones(len(d)))
@@ -110,7 +120,8 @@ def watch_propagation(
         "closed-form limit."
     )
     iterations, labels, confidence, changes, distance = map(np.array, zip(*frames, strict=True))
-    return PropagationRun(result, iterations, labels, confidence, changes, distance, converged, ending)
+    notes = (ONE_CLASS,) if one_class.any() else ()
+    return PropagationRun(result, iterations, labels, confidence, changes, distance, converged, ending, notes)
 
 
 def _start(start: str | int, classes: np.ndarray, n: int, seed: int) -> np.ndarray:

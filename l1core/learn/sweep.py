@@ -49,6 +49,7 @@ class Sweep:
     n_clusters: int
     options: dict[str, Any] = field(default_factory=dict)
     noisy: Callable[[float, int], tuple[np.ndarray, np.ndarray]] | None = None
+    given: Mapping[int, int] = field(default_factory=dict)
     memos: dict[Any, dict[int, Any]] = field(default_factory=dict, repr=False)
 
     def axes(self, recipe: Recipe) -> dict[str, Sequence[float]]:
@@ -143,7 +144,8 @@ class Sweep:
         ):
             inner = dict(zip(names, values, strict=True))
             count = inner.get("labels", self.labels)
-            given = y if count is None else draw_labels(y, int(count), seed)
+            given = y.copy() if count is None else draw_labels(y, int(count), seed)
+            given[list(self.given)] = list(self.given.values())
             options = self.options | ({"mu": inner["mu"]} if "mu" in inner else {})
             if self.score == "accuracy":
                 hidden = given == UNLABELLED
@@ -180,6 +182,7 @@ def plan_sweep(
     score: str = "auto",
     seeds: int = 3,
     labels: int | str | None = "auto",
+    given: Mapping[int, int] | None = None,
     n_clusters: int | None = None,
     noisy: Callable[[float, int], tuple[np.ndarray, np.ndarray]] | None = None,
     **options: Any,
@@ -203,13 +206,13 @@ def plan_sweep(
     count = (
         (3 if sizes.sum() == len(y) else None) if labels == "auto" else labels and as_count("labels", labels)
     )
-    counts = grid.get("labels", [count or len(y)])
+    counts = grid.get("labels", [len(y) if count is None else count])
     hides = max(counts) < sizes.max(initial=0)
     if score == "auto":
         score = "label_free" if not sizes.any() else "accuracy" if hides or learner == "clustering" else "cv"
     plan = Sweep(
         X, y, {name: np.asarray(v).tolist() for name, v in grid.items()}, recipes, learner, score,
-        as_count("seeds", seeds), count or None, n_clusters or max(2, int(np.count_nonzero(sizes))), options, noisy,
+        as_count("seeds", seeds), count, n_clusters or max(2, int(np.count_nonzero(sizes))), options, noisy, given or {},
     )  # fmt: skip
     faults = {
         "The data has no labels, so only clustering with the label-free score can be swept.": not sizes.any()
@@ -221,7 +224,8 @@ def plan_sweep(
         "use the cross-validated score.": score == "accuracy" and learner != "clustering" and not hides,
         "Cross-validation needs two labels in some class; give more, or use the label-free score.": score
         == "cv"
-        and min(*counts, sizes.max(initial=0)) < 2,
+        and min(*counts, sizes.max(initial=0)) < 2
+        and not given,
     }
     for message, applies in faults.items():
         if applies:
@@ -247,6 +251,7 @@ def sweep(
         it is given; or "label_free", the agreement between the clusters of two samples of the points.
     seeds : repeats, which draw other labels, other noise or, for clustering, another sample.
     labels : how many a class the learner is given; None for all. By default 3 if every point has one.
+    given : classes by row, which every draw of labels then has; -1 takes a row's label away.
     progress : called with the share done; an exception from it stops the sweep.
 
     Other keywords go to the learner.

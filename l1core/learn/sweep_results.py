@@ -84,12 +84,17 @@ class SweepResult:
         return Best(graph, settings, float(scores[at].mean()), float(scores[at].std()))
 
     @property
+    def ranking(self) -> list[Best]:
+        """The best setting of each graph that has been scored, the highest first."""
+        scored = [graph for graph in self.axes if self.scores(graph).count()]
+        return sorted(map(self.best, scored), key=lambda best: -best.mean)
+
+    @property
     def verdict(self) -> str:
         """One sentence on which graph did best, and whether the difference is more than the spread."""
-        scored = [graph for graph in self.axes if self.scores(graph).count()]
-        if not scored:
+        if not self.ranking:
             return "Nothing has been scored yet."
-        first, *others = sorted(map(self.best, scored), key=lambda best: -best.mean)
+        first, *others = self.ranking
         name, by = TITLES[first.graph], f"By {SCORES[self.score]}"
         if not others:
             return f"{by}, the {name} graph reaches {first}."

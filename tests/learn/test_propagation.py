@@ -177,3 +177,11 @@ def test_a_watched_run_holds_repeated_rows_at_their_labels():
     run = watch_propagation(knn_graph(X), y, points=X)
     assert run.converged
     assert (run.labels == X[:, 0]).all()
+
+
+def test_poisson_learning_is_seen_to_spread_in_components_of_one_class():
+    path = np.eye(6, k=1) + np.eye(6, k=-1)
+    run = watch_propagation(np.kron(np.eye(2), path), np.r_[0, [-1] * 10, 1], "poisson")
+    assert (run.labels[:6] >= 0).sum(axis=1).tolist() == [2, 4, 6, 8, 10, 12]
+    assert run.labels[5].tolist() == [0] * 6 + [1] * 6
+    assert run.converged

@@ -70,3 +70,9 @@ def test_the_verdict_weighs_the_difference_against_the_spread(knn, words):
 def test_a_sweep_that_cannot_work_says_why(y, grid, options, message):
     with pytest.raises(ValueError, match=message):
         sweep(WINE.X, y, grid, **options)
+
+
+def test_given_labels_reach_every_draw():
+    X, y = np.r_[0:20, 100:120][:, None] * 1.0, np.repeat([0, 1], 20)
+    for given, right in (({0: 0, 39: 1}, 1.0), ({0: 1, 39: 0}, 0.0)):
+        assert sweep(X, y, {"k": [3]}, graphs=["knn"], labels=0, given=given).means("knn").tolist() == [right]
