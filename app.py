@@ -1,19 +1,20 @@
 """The app: navigation, theme, and the controls that every page shares."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from l1core.ui.server import PAGES, routes, stay_offline, warming_up
+from l1core.ui.server import PAGES, lifespan, recognise_visitors, routes, stay_offline
 
 
 def main() -> None:
     # Imported here, so that the server answers at once and these load while the browser does.
-    from l1core.ui import sidebar, state, work
-    from l1core.ui.lessons import lesson_of
+    from l1core.ui import address, state, widgets, work
     from l1core.ui.page import page_file
-    from l1core.ui.scene import Scene
+    from l1core.ui.sidebar import sidebar
     from l1core.ui.stage import STATIC, static
     from l1core.ui.text import literal
 
+    widgets.collect()
     st.set_page_config(page_title="l1core", page_icon="🔷", layout="wide", initial_sidebar_state=270)
     st.logo(str(STATIC / "logo.svg"), size="large")
     st.html(f"<style>{static('app.css')}</style>")
@@ -22,27 +23,19 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="top")
 
-    notices = state.read_address(page.url_path)
-    if (lesson := state.current()["lesson"]) and not lesson_of(state.current()):
-        notices.append(
-            f"This server has no lesson called {lesson}; its settings are loaded without the text."
-        )
-        state.change(lesson="")
-    state.write_address()
-    work.reserve_slot()
-    with st.container():
-        for notice in notices:
-            st.warning(literal(notice))
-
-    with st.sidebar:
-        with st.container(), work.errors_in_words():
-            sidebar.data_controls(page.url_path == "data")
-            sidebar.graph_controls(Scene(state.current(), state.own_data()))
-        sidebar.sharing()
-    with work.errors_in_words():
-        page.run()
+    address.read_address(page.url_path)
+    scene = state.scene()
+    address.write_address(page.url_path)
+    with work.progress_slot():
+        with st.container():
+            for notice in state.tab().notices:
+                st.warning(literal(notice))
+        with st.sidebar, work.errors_in_words():
+            sidebar(scene, page.url_path)
+        with work.errors_in_words():
+            page.run()
 
 
 stay_offline()
 # A callable entry point keeps Streamlit from running a file of pages/ alone when a link leads straight to it.
-app = st.App(main, routes=routes(PAGES), lifespan=warming_up)
+app = st.App(main, routes=routes(PAGES), middleware=[Middleware(recognise_visitors)], lifespan=lifespan)

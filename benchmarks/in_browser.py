@@ -15,7 +15,7 @@ from suite import heading, row
 
 from l1core import diagnose, lasso_graph
 from l1core.data.catalogue import load
-from tests.browser import chromium, server, settle, slider
+from tests.browser import launched, server, settle, slider
 
 TABLES = (1000, 16), (10_000, 16), (1000, 784), (10_000, 784)
 WINDOW = {"width": 1280, "height": 720}
@@ -191,6 +191,6 @@ def crowd(browser: Any, address: str, process: Any) -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (sliders, steps, own_data, start, crowd)}
-    with chromium() as browser, server() as (address, process):
+    with launched() as browser, server() as (address, process):
         for name in sys.argv[1:] or parts:
             parts[name](browser, address, process)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tests.browser import chromium, server, settle
+from tests.browser import launched, server, settle
 
-with server() as (address, _), chromium() as browser:
+with server() as (address, _), launched() as browser:
     page = browser.new_page(viewport={"width": 1280, "height": 720}, device_scale_factor=1.5)
     page.goto(f"{address}/?data=digits&projection=tsne&match=1")
     settle(page)

@@ -5,7 +5,7 @@ import streamlit as st
 from l1core.figures.spectral import SpectralStory, cuts_step
 from l1core.figures.timeline import side_by_side
 from l1core.graphs.recipe import TITLES
-from l1core.ui import controls, learning, runs, scripts, text
+from l1core.ui import controls, in_use, learning, runs, scripts, text
 from l1core.ui.exports import export_fold, results_table
 from l1core.ui.page import begin, tutorial_button
 from l1core.ui.scene import describe
@@ -13,15 +13,12 @@ from l1core.ui.stage import player
 
 scene = begin("Spectral clustering", "From a graph to its clusters, by the eigenvectors of its Laplacian.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    learning.graph_choice()
-    graphs, reasons = learning.chosen_graphs(scene, None)
-    k = runs.cluster_count(scene, graphs[0])
-    controls.number("clusters", k, len(scene.data.X), width=150)
-    controls.select("laplacian", width=140)
-    controls.select("assign", disabled=k != 2, width=140)
+    controls.show(scene, "graph", "versus", "clusters", "laplacian", "assign", width=142)
     tutorial_button("1-sigma")
 
-options = {"laplacian": scene["laplacian"], "assign": scene["assign"] if k == 2 else "kmeans"}
+graphs, reasons = learning.chosen_graphs(scene, None)
+k = runs.cluster_count(scene)
+options = {"laplacian": scene["laplacian"], "assign": in_use.value(scene, "assign")}
 results = [runs.clustering(scene, graph, k, **options) for graph in graphs]
 stories = [
     SpectralStory(scene.map, describe(graph), graph.affinity, scene["laplacian"], result).steps()
@@ -40,7 +37,8 @@ text.notes([*reasons, *(note for result in results for note in result.notes)])
 lines = [
     f"result = {scripts.call('spectral_clustering', 'graph.affinity', str(k), 'points=graph.points', **options)}",
     "print(recipe.kind, f'cut = {result.cuts.cut:,.4g}')",
-    *["print(f'accuracy {cluster_scores(data.y, result.labels).accuracy:.1%}')"] * bool(scene.data.classes),
 ]
+if scene.has_classes:
+    lines.append("print(f'accuracy {cluster_scores(data.y, result.labels).accuracy:.1%}')")
 table = results_table(scene, graphs, [{"cluster": result.labels + 1} for result in results])
 export_fold(scene, graphs, scripts.for_each(graphs, *lines), {"clusters": table})

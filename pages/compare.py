@@ -6,11 +6,12 @@ import numpy as np
 import streamlit as st
 
 from l1core.figures.graphs import degree_plots, graph_plot, percent, unshared
-from l1core.graphs.diagnostics import complaints
+from l1core.figures.rebuild import lasso_summary
+from l1core.graphs.diagnostics import Diagnostics, complaints
 from l1core.graphs.recipe import TITLES
 from l1core.ui import controls, scripts, state, text
 from l1core.ui.exports import export_fold
-from l1core.ui.page import begin, go
+from l1core.ui.page import begin, choose_point, explain_missing_point, go
 from l1core.ui.scene import describe
 from l1core.ui.stage import chart
 
@@ -18,11 +19,12 @@ scene = begin(
     "Compare graphs", "Click a point for its neighbours. Drag to zoom, and double-click to zoom out."
 )
 data, where, point = scene.data, scene.map, scene.point
-sides = zip(st.columns(3), ("left", "middle", "right"), strict=True)
-kinds = []
-for column, side in sides:
+sides = "left", "middle", "right"
+kinds = [scene[side] for side in sides]
+for column, side in zip(st.columns(3), sides, strict=True):
     with column:
-        kinds.append(controls.select(side, label_visibility="collapsed"))
+        controls.show(scene, side, label_visibility="collapsed")
+explain_missing_point(scene, "none is chosen")
 
 built, refused = {}, {}
 for kind in kinds:
@@ -44,11 +46,10 @@ for kind, graph in built.items():
         cross=scene["cross"],
     )
     plots[kind] = replace(plot, warning=" ".join(complaints(graph, found[kind], data.ids)))
-chart([plots[kind] for kind in kinds], "graphs", above=16, on_click=state.choose_point)
+chart([plots[kind] for kind in kinds], "graphs", above=16, on_click=choose_point)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    controls.toggle("cross", disabled=not data.classes)
-    controls.toggle("only")
+    controls.show(scene, "cross", "only")
     if point is not None:
         st.space("stretch")
         if st.button("Why these edges?", type="primary", help="See this point's lasso from the inside."):
@@ -56,7 +57,17 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Deselect", on_click=lambda: state.change(point="auto"), help="Show all points alike again."
         )
-text.notes([scene.scaling_note * (scene.scaling.method != "none")])
+if scene.scaling.method != "none":
+    text.notes([scene.scaling_note])
+
+
+def share(measured: Diagnostics, value: float | None) -> str:
+    if not measured.edges:
+        return "no edges"
+    if not scene.has_classes:
+        return "one class" if data.classes else "no labels"
+    return "no edge joins two labels" if value is None else percent(value)
+
 
 if built:
     names, measures = [describe(graph) for graph in built.values()], list(found.values())
@@ -66,20 +77,13 @@ if built:
         "Mean degree": [f"{np.mean(d.degrees):.1f}" for d in measures],
         "Components": [f"{d.components:,}" for d in measures],
         "Isolated points": [f"{len(d.isolated):,}" for d in measures],
-        "Weight within classes": [
-            "no labels" if d.within_class is None else percent(d.within_class) for d in measures
-        ],
+        "Weight within classes": [share(d, d.within_class) for d in measures],
+        "Edges within classes": [share(d, d.edges_within_class) for d in measures],
     }
     text.table(table)
     chart(degree_plots(list(built), names, [d.degrees for d in measures]), "degrees", height=14)
     if "l1" in built and (lasso := built["l1"].lasso):
-        lowered = int((lasso.lam < lasso.common_lam).sum())
-        st.caption(
-            f"The L1 graph uses the {lasso.kernel.replace('g', 'G')} kernel"
-            + ", on which σ has no effect" * (lasso.kernel == "linear")
-            + f", and meets the optimality conditions to {lasso.violation:.0e} of λ."
-            + f" λ was lowered for {lowered:,} of the points, which would have had no edge." * bool(lowered)
-        )
+        st.caption(lasso_summary(lasso))
     report = (
         "print(recipe.kind, f'{found.edges:,} edges', found.components, 'components', found.within_class)"
     )

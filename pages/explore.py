@@ -6,10 +6,10 @@ import streamlit as st
 
 from l1core.data.export import rows_csv
 from l1core.figures.sweep import sweep_plots
-from l1core.ui import controls, sweeps, text
+from l1core.ui import controls, in_use, sweeps, text
 from l1core.ui.exports import export_fold
 from l1core.ui.page import begin
-from l1core.ui.stage import chart
+from l1core.ui.stage import Click, chart
 
 EXPLAINED = {
     "accuracy": "Accuracy uses the true labels, and so does the choice of the best setting, which flatters it.",
@@ -17,38 +17,55 @@ EXPLAINED = {
     "label_free": "Stability is the agreement (adjusted Rand index) between the clusters of two samples of the "
     "points. It needs no labels, but stable clusters are not always the ones that you seek.",
 }
+LEARNERS_SETTINGS = {
+    "clustering": ("laplacian",),
+    "propagation": ("per_class", "method"),
+    "rls": ("per_class", "boundary", "ridge", "smoother"),
+}
 
 scene = begin("Explore parameters", "Click a point or a cell to load its settings on every page.")
+learner = in_use.value(scene, "learner")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    controls.select("learner", disabled=not scene.data.classes or scene["score"] == "label_free", width=190)
-    controls.select("sweep", width=200)
-    controls.select("against", width=135)
-    controls.select("score", width=190)
-    if controls.shown("values", "seeds", "per_class"):
-        with st.popover("More", help="How fine the sweep is, and how many labels the learner gets."):
-            controls.number("values")
-            controls.number("seeds")
-            if scene.data.classes and scene.per_class is not None:
-                controls.number("per_class", scene.per_class)
+    controls.show(scene, "learner", "sweep", width=180)
+    controls.show(scene, "against", width=125)
+    controls.show(scene, "score", width=180)
+    if learner == "clustering":
+        controls.show(sweeps.unswept(scene), "clusters", width=130)
+    if not controls.presenting():
+        with st.popover("More", key="more", help="How fine the sweep is, and the learner's own settings."):
+            controls.show(scene, "values", "seeds", *LEARNERS_SETTINGS[learner])
 
 sweep, key, code = sweeps.plan(scene)
-done, total = sweeps.done_so_far(key), len(sweep.jobs)
+done, total = dict(sweeps.done_so_far(key)), len(sweep.jobs)
 stopped = st.session_state.get("stopped") == key
 result = sweep.collect([trial for trials in done.values() for trial in trials])
-chart(
-    sweep_plots(result),
-    "sweep",
-    above=17,
-    on_click=lambda click: sweeps.load_cell(sweep, click["trace"], click["at"]),
-)
+
+
+def load_clicked(click: Click) -> None:
+    if "trace" in click:
+        sweeps.load_cell(scene, sweep, click["trace"], sweeps.cell_at(sweep, click["trace"], click["at"]))
+
+
+chart(sweep_plots(result, mark_best=len(done) == total), "sweep", above=18, on_click=load_clicked)
 
 if len(done) == total:
-    st.success(result.verdict, icon=":material/gavel:")
+    best = result.ranking[0]
+    verdict, load = st.columns([6, 1], vertical_alignment="center")
+    verdict.success(result.verdict, icon=":material/gavel:")
+    load.button(
+        "Load the best",
+        type="primary",
+        width="stretch",
+        on_click=sweeps.load_cell,
+        args=(scene, sweep, best.graph, best.settings),
+        help="Use the winning graph, at its starred setting, on every page.",
+    )
     spread = "samples of the points" if sweep.learner == "clustering" else "draws of the labels"
     text.notes(
         [
             EXPLAINED[sweep.score],
             f"The graphs are those of the comparison page; the spread is over {sweep.seeds} {spread}.",
+            *sweeps.label_notes(scene, sweep),
         ]
     )
     rows = [

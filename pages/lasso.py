@@ -7,12 +7,13 @@ import streamlit as st
 
 from l1core.figures.lars import path_steps
 from l1core.figures.pruning import SOLVER_TITLES, pruning_steps, race_plots
-from l1core.figures.rebuild import images_plot, neighbour_plots, weights_plot
+from l1core.figures.rebuild import images_plot, lambda_note, neighbour_plots, weights_plot
 from l1core.graphs.explain import edge_path, pruning_trace, rebuild
 from l1core.graphs.l1 import LassoGraph
+from l1core.graphs.recipe import TITLES
 from l1core.lasso.race import race
-from l1core.ui import controls, state, text
-from l1core.ui.page import begin
+from l1core.ui import controls, in_use, state, text
+from l1core.ui.page import begin, choose_point, explain_missing_point
 from l1core.ui.scene import describe
 from l1core.ui.stage import chart, player
 
@@ -20,37 +21,46 @@ RACE_SECONDS = 1.5
 
 
 scene = begin("Inside the lasso", "Click a point to see how the lasso chose its edges.")
-data, where, point, graph = scene.data, scene.map, scene.point or 0, scene.graph("l1")
-lasso, key = cast(LassoGraph, graph.lasso), (graph.recipe, point)
+data, where, point, view = scene.data, scene.map, scene.point or 0, scene["view"]
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    view = controls.segments("view")
+    controls.show(scene, "view")
     if view != "race":
-        controls.number("point", point + 1, len(data.X), width=150)
+        controls.show(scene, "point", width=150)
     if view == "rebuild" and data.image_shape:
-        controls.toggle("thumbnails")
+        controls.show(scene, "thumbnails")
     elif view == "path":
-        controls.segments("along")
-    elif view == "pruning" and lasso.kernel == "linear":
-        controls.slider(
-            "rank", range(1, min(*data.X.shape, 200) + 1), min(scene["rank"], *data.X.shape), width=260
-        )
+        controls.show(scene, "along")
+    elif view == "pruning" and scene.kernel == "linear":
+        controls.show(scene, "rank", width=260)
     elif view == "pruning":
         digits = {"data": "digits", "kernel": "auto"}
         help = "The Gaussian kernel prunes by distance; the SVD bound belongs to the linear kernel."
         st.button("See the SVD bound on the digits", on_click=state.change, kwargs=digits, help=help)
 
+graph = scene.graph("l1")
+lasso, key = cast(LassoGraph, graph.lasso), (graph.recipe, point)
+if view != "race":
+    explain_missing_point(scene, "this is the first")
+    with st.container():
+        if reason := lambda_note(lasso, point):
+            st.info(reason)
+
 if view == "rebuild":
-    rebuilt, rivals = rebuild(lasso, point), {}
-    for rival in map(scene.graph, ("knn", "epsilon")):
-        row = rival.affinity[[point]]
-        rivals[describe(rival)] = row.indices[np.argsort(-row.data, kind="stable")]
-    chart(
-        neighbour_plots(where, point, describe(graph), rebuilt, rivals),
-        "neighbours",
-        above=28,
-        on_click=state.choose_point,
-    )
+    rebuilt, rivals, refused = rebuild(lasso, point), {}, []
+    for kind in ("knn", "epsilon"):
+        try:
+            rival = scene.graph(kind)
+        except ValueError as error:
+            refused.append(
+                where.plot([where.truth], f"{TITLES[kind]} graph", "not built", warning=str(error))
+            )
+        else:
+            rows = rival.affinity[[point]].indices
+            distances = np.linalg.norm(rival.points[rows] - rival.points[point], axis=1)
+            rivals[describe(rival)] = rows[np.argsort(distances, kind="stable")]
+    plots = neighbour_plots(where, point, describe(graph), lasso, rebuilt, rivals)
+    chart([*plots, *refused], "neighbours", above=28, on_click=choose_point)
     pictures = data.image_shape and scene["thumbnails"]
     chart(
         [images_plot(where, point, rebuilt, rivals) if pictures else weights_plot(where, rebuilt)],
@@ -64,11 +74,11 @@ if view == "rebuild":
     text.notes([f"This is {data.id_name} {data.ids[point]}. {sum_of[lasso.kernel]}"])
 elif view == "path":
     path = scene.remember("Following the path", key, lambda _: edge_path(lasso, point))
-    player(path_steps(where, point, path, scene["along"]), "path", on_click=state.choose_point)
+    player(path_steps(where, point, path, scene["along"]), "path", on_click=choose_point)
 elif view == "pruning":
-    rank = min(scene["rank"], *data.X.shape)
+    rank = in_use.value(scene, "rank")
     trace = scene.remember("Tracing Castnet", (*key, rank), lambda _: pruning_trace(lasso, point, rank))
-    player(pruning_steps(where, point, trace), "pruning", on_click=state.choose_point)
+    player(pruning_steps(where, point, trace), "pruning", on_click=choose_point)
     text.notes(["These are the rounds of the Castnet solver for this point, started from no edges."])
 else:
     lanes = scene.remember(
@@ -90,3 +100,7 @@ else:
     st.caption(
         f"Each solver has all cores for at most {RACE_SECONDS} s. Differences are the largest from the default's answer."
     )
+    if lanes[0].nodes < len(data.y):
+        st.caption(
+            f"Equal rows are solved once, so the {len(data.y):,} points make {lanes[0].nodes:,} problems."
+        )

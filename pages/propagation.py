@@ -12,16 +12,16 @@ from l1core.ui.stage import player
 
 scene = begin("Label propagation", "A few labels spread along the edges until nothing changes.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    learning.graph_choice()
-    controls.select("method", width=135)
-    on_click = learning.label_controls(scene)
-    if controls.shown("start", "regions", "draw"):
-        with st.popover("More", help="The start, the shading and the draw of labels."):
-            controls.select("start")
-            controls.toggle("regions", disabled=scene.grid is None)
+    controls.show(scene, "graph", "versus", "method", width=138)
+    learning.label_controls(scene)
+    if not controls.presenting():
+        with st.popover("More", key="more", help="The start, the shading and the draw of labels."):
+            controls.show(scene, "start", "regions")
             learning.more_label_controls(scene)
             tutorial_button("8-two-labels")
-learning.require_labels(scene, "unlabelled", on_click)
+if not scene.has_labels:
+    learning.ask_for_labels(scene, "propagation")
+    st.stop()
 
 graphs, reasons = learning.chosen_graphs(scene, scene.given)
 shaded, watched = scene["regions"] and scene.grid is not None, []
@@ -30,9 +30,13 @@ for graph in graphs:
     around = run.result.extend(runs.grid_links(scene, graph)) if shaded else None
     watched.append(Watched(describe(graph), graph.affinity, run, around))
 steps = propagation_steps(scene.map, learning.used_classes(scene), scene.given, watched, scene["method"])
-player(steps, "propagation", on_click=on_click)
-shading = "The shading is the class that a new point would get: the weighted mean of its neighbours' values."
-text.notes([*reasons, *(note for one in watched for note in one.run.result.notes), shading * shaded])
+player(steps, "propagation", on_click=learning.labelling(scene))
+notes = [note for one in watched for note in (*one.run.result.notes, *one.run.notes)]
+if shaded:
+    notes.append(
+        "The shading is the class that a new point would get: the weighted mean of its neighbours' values."
+    )
+text.notes([*reasons, *notes, *learning.label_notes(scene)])
 
 results = [one.run.result for one in watched]
 columns = [{"prediction": class_names(scene.classes, r.labels), "confidence": r.confidence} for r in results]

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from l1core.data.dataset import UNLABELLED
 from l1core.data.export import class_names
 from l1core.figures.rls import Fitted, rls_steps
 from l1core.ui import controls, learning, runs, scripts, text
@@ -12,30 +13,22 @@ from l1core.ui.stage import player
 
 scene = begin("Laplacian RLS", "The unlabelled points move the boundary that a few labels would draw.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    learning.graph_choice()
-    controls.select("boundary", width=150)
-    on_click = learning.label_controls(scene)
-    more = (
-        st.popover("More", help="μ, the ridge, the Laplacian and the draw of labels.")
-        if controls.shown()
-        else st.sidebar
-    )
-learning.require_labels(scene, "unlabelled", on_click)
+    controls.show(scene, "graph", "versus", "boundary", width=138)
+    learning.label_controls(scene)
+    if not controls.presenting():
+        with st.popover("More", key="more", help="The ridge, the Laplacian and the draw of labels."):
+            controls.show(scene, "ridge", "smoother")
+            controls.back_to_defaults(scene, "ridge")
+            if scene.grid is None and len(set(scene.given) - {UNLABELLED}) > 2:
+                controls.show(scene, "focus")
+            learning.more_label_controls(scene)
+            tutorial_button("7-hyperplane")
+if not scene.has_labels:
+    learning.ask_for_labels(scene, "rls")
+    st.stop()
 
 graphs, reasons = learning.chosen_graphs(scene, scene.given)
 paths = [runs.rls(scene, graph) for graph in graphs]
-with more:
-    size = len(scene.data.X)
-    controls.slider("mu", controls.ladder(size / 100, size * 1e5), paths[0][-1].mu)
-    controls.slider("ridge", controls.ladder(1e-6, 10, 36), scene.value("ridge"))
-    controls.back_to_defaults("mu", "ridge")
-    controls.select("smoother")
-    if scene.grid is None and len(paths[0][0].classes) > 2:
-        controls.pick("focus", {int(c): scene.classes[c] for c in paths[0][0].classes})
-    if controls.shown():
-        learning.more_label_controls(scene)
-    tutorial_button("7-hyperplane")
-
 fits = [
     Fitted(describe(graph), path, graph.points, None if scene.grid is None else graph.scaling(scene.grid))
     for graph, path in zip(graphs, paths, strict=True)
@@ -43,17 +36,16 @@ fits = [
 player(
     rls_steps(scene.map, learning.used_classes(scene), scene.given, fits, scene["focus"]),
     "rls",
-    on_click=on_click,
+    on_click=learning.labelling(scene),
 )
-curve = " Where no line parts the classes, try the curved boundary." * (scene["boundary"] == "linear")
-edge_on = "Seen edge-on, the two boundaries are the axes, so each point's side of both is exact; other directions are hidden."
-text.notes(
-    [
-        *reasons,
-        "Points have the colour of Laplacian RLS's prediction." + curve,
-        edge_on * (scene.data.X.shape[1] > 3),
-    ]
-)
+notes = ["Points have the colour of Laplacian RLS's prediction."]
+if scene["boundary"] == "linear":
+    notes.append("Where no line parts the classes, try the curved boundary.")
+if scene.data.X.shape[1] > 3:
+    notes.append(
+        "Seen edge-on, the two boundaries are the axes, so each point's side of both is exact; other directions are hidden."
+    )
+text.notes([*reasons, *notes, *learning.label_notes(scene)])
 
 columns = [{"prediction": class_names(scene.classes, path[-1].labels)} for path in paths]
 learner = scripts.call("laplacian_rls", "graph.points", "graph.affinity", "given", **runs.rls_options(scene))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser import ROOT, chromium, server, settle
+from tests.browser import ROOT, launched, server, settle
 
 LAYERS = ["data", "lasso", "graphs", "learn", "figures", "ui"]
 
@@ -30,7 +30,7 @@ def test_the_library_loads_neither_streamlit_nor_plotly():
 
 
 def opens_a_deep_link(command, folder):
-    with server(command, folder) as (address, _), chromium() as browser:
+    with server(command, folder) as (address, _), launched() as browser:
         page = browser.new_page()
         page.goto(f"{address}/data?lesson=2-epsilon&data=iris")
         settle(page)

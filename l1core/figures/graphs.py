@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from l1core.data.wording import counted
 from l1core.figures import style
 from l1core.figures.plot import Edges, Key, Plot
-from l1core.figures.points import Map
+from l1core.figures.points import Map, has_classes
 from l1core.graphs.diagnostics import Diagnostics
 
-MAX_DRAWN = 20_000
+MAX_DRAWN, BACKDROP = 20_000, 4000
 EDGE_KEY = Key("edge (fainter is lighter)", style.GREY)
 CROSS_KEY = Key("edge between classes", style.ALERT)
 
@@ -80,9 +81,21 @@ def percent(share: float) -> str:
     return f"{share if share == 1 else min(share, 0.999):.1%}"
 
 
-def summary(found: Diagnostics) -> str:
-    within = "" if found.within_class is None else f" · {percent(found.within_class)} within class"
-    return f"{found.edges:,} edges{within}"
+def backdrop(where: Map, affinity: sparse.csr_matrix, depth: float) -> tuple[tuple[Edges, ...], Key]:
+    """The edges behind a learner, with their legend entry. They are few, since every step repaints them."""
+    key = Key(f"the heaviest {BACKDROP:,} edges", style.GREY) if affinity.nnz > 2 * BACKDROP else EDGE_KEY
+    return edge_layers(where, affinity, depth=depth, most=BACKDROP), key
+
+
+def _summary(where: Map, found: Diagnostics, drawn: int) -> str:
+    parts = [counted(found.edges, "edge")]
+    if found.within_class is not None and has_classes(where.data):
+        parts.append(f"{percent(found.within_class)} of weight in class")
+    if drawn < found.edges:
+        parts.append(f"{drawn:,} only here")
+    if drawn > MAX_DRAWN:
+        parts.append(f"heaviest {MAX_DRAWN:,} drawn")
+    return " · ".join(parts)
 
 
 def graph_plot(
@@ -95,13 +108,10 @@ def graph_plot(
     cross: bool = True,
 ) -> Plot:
     """The graph, with edges between classes in red if ``cross``, and ``point``'s neighbours picked out."""
-    cross = cross and bool(where.data.classes)
+    cross = cross and has_classes(where.data)
     edges = edge_layers(where, affinity, where.data.y if cross else None, 1.0 if point is None else 0.4)
-    keys = (*where.truth_keys, EDGE_KEY, *[CROSS_KEY] * cross)
-    subtitle, count = summary(found), affinity.nnz // 2
-    subtitle += f" · {count:,} only here" * (count < found.edges) + f" · heaviest {MAX_DRAWN:,} drawn" * (
-        count > MAX_DRAWN
-    )
+    keys = (*where.truth_keys, EDGE_KEY, CROSS_KEY) if cross else (*where.truth_keys, EDGE_KEY)
+    subtitle = _summary(where, found, affinity.nnz // 2)
     plot = where.plot([where.truth], title, subtitle, legend=keys, edges=edges)
     if len(found.isolated):
         x, y = (coordinate[found.isolated] for coordinate in where.at)

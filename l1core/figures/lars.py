@@ -81,7 +81,7 @@ def path_steps(where: Map, point: int, path: EdgePath, along: str = "lam") -> li
             Plot(
                 traces,
                 layout,
-                "Edges",
+                "Its own edges",
                 f"{active.sum()} at this knot",
                 (*where.keys, *SIGN_KEYS),
                 edges,

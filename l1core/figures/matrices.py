@@ -42,7 +42,8 @@ def matrix_plot(matrix: sparse.csr_array, order: np.ndarray, title: str, subtitl
     }
     hidden = {"visible": False, "constrain": "domain"}
     layout = style.layout(hidden, hidden | {"scaleanchor": "x", "autorange": "reversed"})
-    subtitle += f" · a cell sums about {n / side:.0f} rows" * (n >= 1.5 * side)
+    if n >= 1.5 * side:
+        subtitle += f" · a cell sums about {n / side:.0f} rows"
     return Plot([trace], layout, title, subtitle, SIGN_KEYS if cells.min() < 0 else SIGN_KEYS[1:])
 
 

@@ -1,5 +1,6 @@
 """What every figure function returns: a plot, or a step of a timeline."""
 
+import textwrap
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -65,9 +66,10 @@ class Plot:
         traces = [
             trace | {"showlegend": False} for trace in (*(edges.trace() for edges in self.edges), *self.data)
         ]
+        lines = [self.subtitle, *textwrap.wrap(self.warning, 100)]
         frame = {
-            "title": {"text": literal(self.title), "subtitle": {"text": literal(self.subtitle)}},
-            "margin": {"t": 80},
+            "title": {"text": literal(self.title), "subtitle": {"text": "<br>".join(map(literal, lines))}},
+            "margin": {"t": 62 + 18 * len(lines)},
             "paper_bgcolor": PAPER,
             "showlegend": True,
             "template": "none",

@@ -20,6 +20,11 @@ VALUE_KEYS = tuple(
 )
 
 
+def has_classes(data: Dataset) -> bool:
+    """Whether there are true classes to score against; with one, every answer would be right."""
+    return len(data.classes) > 1
+
+
 def class_codes(labels: np.ndarray, strength: np.ndarray | float = 1.0) -> np.ndarray:
     """Positions on `style.class_scale`: the class picks the hue (grey for -1), and strength its depth."""
     hue = np.where(labels < 0, 0, labels % len(style.COLOURS) + 1)
@@ -37,10 +42,12 @@ def class_marker(labels: np.ndarray, strength: np.ndarray | float = 1.0) -> dict
 
 
 def class_keys(names: Sequence[str], none: str = "") -> tuple[Key, ...]:
-    """Legend entries for classes, and for points without one if ``none`` names them."""
+    """Legend entries for the classes that have a name, and for points without one if ``none`` names them."""
     shapes = map(style.shape_of, range(min(len(names), LEGEND_CLASSES)))
     keys = [
-        Key(names[c], style.colour_of(c), style.GLYPHS[s], style.SYMBOLS[s]) for c, s in enumerate(shapes)
+        Key(names[c], style.colour_of(c), style.GLYPHS[s], style.SYMBOLS[s])
+        for c, s in enumerate(shapes)
+        if names[c]
     ]
     if len(names) > LEGEND_CLASSES:
         keys.append(Key(f"and {len(names) - LEGEND_CLASSES:,} more: hover for names", style.PAPER, "", 0))
@@ -62,7 +69,7 @@ class Map:
     def keys(self) -> tuple[Key, ...]:
         """A legend entry that says so, if the picture is a projection."""
         text = f"{self.projection} of {self.data.X.shape[1]:,} columns"
-        return (Key(text, style.GREY, "◫", 101),) * bool(self.projection)
+        return (Key(text, style.GREY, "◫", 101),) if self.projection else ()
 
     @cached_property
     def origin(self) -> tuple[np.ndarray, float]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from l1core.data.wording import counted
 from l1core.figures import style
-from l1core.figures.graphs import edge_layers
+from l1core.figures.graphs import backdrop
 from l1core.figures.plot import Key, Plot, Step
-from l1core.figures.points import Map, class_keys
-from l1core.figures.spectral import BACKDROP
+from l1core.figures.points import Map, class_keys, has_classes
 from l1core.figures.timeline import joined
 from l1core.learn.iteration import PropagationRun
 from l1core.learn.propagation import Prediction
@@ -53,7 +53,7 @@ class Watched:
 def hidden_accuracy(where: Map, given: np.ndarray, labels: np.ndarray) -> str:
     """The accuracy on the points whose true class is known but not given, in words; empty if there are none."""
     score = accuracy(where.data.y[given < 0], labels[given < 0])
-    return "" if np.isnan(score) else f"{score:.1%} of the hidden labels right"
+    return "" if np.isnan(score) or not has_classes(where.data) else f"{score:.1%} of the hidden labels right"
 
 
 def _convergence(runs: Sequence[Watched]) -> tuple[list[dict], dict, tuple[Key, ...]]:
@@ -68,11 +68,8 @@ def _convergence(runs: Sequence[Watched]) -> tuple[list[dict], dict, tuple[Key, 
         style.axis("iteration", type="log", dtick=1),
         style.axis("‖y − limit‖", type="log", dtick=1, range=decades),
     )
-    return (
-        curves,
-        layout,
-        tuple(Key(w.name, c, "━" if dash == "solid" else "╍") for w, c, dash in styles) * (len(runs) > 1),
-    )
+    keys = tuple(Key(w.name, c, "━" if dash == "solid" else "╍") for w, c, dash in styles)
+    return curves, layout, keys if len(runs) > 1 else ()
 
 
 def propagation_steps(
@@ -85,9 +82,8 @@ def propagation_steps(
         class_keys(classes, "no class"),
     )
     keys += (GIVEN_KEY, Key("fainter is less confident", style.faded(style.BLUE, 0.3), "●", 0))
-    edges = [edge_layers(where, watched.affinity, depth=0.5, most=BACKDROP) for watched in runs]
-    if any(watched.affinity.nnz > 2 * BACKDROP for watched in runs):
-        keys += (Key(f"the heaviest {BACKDROP:,} edges", style.GREY),)
+    edges, edge_keys = zip(*(backdrop(where, watched.affinity, 0.5) for watched in runs), strict=True)
+    keys += edge_keys
     curves, layout, curve_keys = _convergence(runs)
     does, update, limit = METHODS[method]
     longest = max((watched.run.iterations for watched in runs), key=len)
@@ -102,13 +98,11 @@ def propagation_steps(
             if last and watched.around is not None:
                 traces.insert(0, where.regions(watched.around.labels, watched.around.confidence))
             unreached = int((run.labels[at] < 0).sum())
-            parts = (
-                hidden_accuracy(where, given, run.labels[at]),
-                f"{unreached:,} without a class" * bool(unreached),
-            )
-            warning = f"No label reaches {unreached:,} of the points, so they get no class." * bool(
-                last and unreached
-            )
+            parts, warning = [hidden_accuracy(where, given, run.labels[at])], ""
+            if unreached:
+                parts.append(f"{unreached:,} without a class")
+            if unreached and last:
+                warning = f"No label reaches {counted(unreached, 'point')}, left without a class."
             subtitle = " · ".join(filter(None, parts))
             plots.append(
                 where.plot(traces, watched.name, subtitle, edges=layers, legend=keys, warning=warning)
@@ -130,13 +124,15 @@ def propagation_steps(
                 )
             )
         elif t == 0:
-            sentence = f"{len(rows):,} points have a label; the others hold their starting values."
+            sentence = (
+                f"A label is given at {counted(len(rows), 'point')}; the others hold their starting values."
+            )
             steps.append(
                 Step(
                     plots,
                     "Start",
                     sentence,
-                    f"y<sub>l</sub> = one 0/1 column for each of {len(set(given[rows]))} classes",
+                    f"y<sub>l</sub> = one 0/1 column a class, {len(set(given[rows]))} in all",
                 )
             )
         else:

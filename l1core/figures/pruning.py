@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from l1core.data.wording import counted
 from l1core.figures import style
 from l1core.figures.graphs import chosen_point
 from l1core.figures.plot import Edges, Key, Plot, Step
@@ -69,9 +70,9 @@ def pruning_steps(where: Map, point: int, trace: Trace) -> list[Step]:
             style.axis("score", range=[-reach, reach], showgrid=False),
             shapes=[band],
         )
-        subtitle = "an interval inside the band needs no exact score" + f" · one in {stride} drawn" * (
-            stride > 1
-        )
+        subtitle = "an interval inside the band needs no exact score"
+        if stride > 1:
+            subtitle += f" · one in {stride} drawn"
         after = trace.weights[
             [int(trace.moment[r, visited].max(initial=0)) if r < len(trace.verdict) - 1 else -1]
         ]
@@ -80,8 +81,8 @@ def pruning_steps(where: Map, point: int, trace: Trace) -> list[Step]:
             Plot(traces, layout, f"Round {r + 1}", subtitle, keys, tuple(bars)),
             where.plot(
                 [faint, *chosen_point(where, point, after.indices)],
-                "Edges so far",
-                f"{after.nnz} edges",
+                "Its own edges so far",
+                counted(after.nnz, "edge"),
                 edges=edges,
             ),
         ]
@@ -129,7 +130,7 @@ def race_plots(lanes: Sequence[Lane]) -> list[Plot]:
             subtitle,
         )
 
-    times = [f"{'about ' * lane.scaled}{lane.full_seconds:.3g} s" for lane in lanes]
+    times = [f"{'about ' if lane.scaled else ''}{lane.full_seconds:.3g} s" for lane in lanes]
     return [
         bars(
             [lane.full_seconds for lane in lanes],

@@ -5,14 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from l1core.data.wording import counted
 from l1core.figures import style
 from l1core.figures.graphs import chosen_point, spokes
 from l1core.figures.plot import Edges, Key, Plot
-from l1core.figures.points import Map
+from l1core.figures.points import Map, has_classes
 from l1core.graphs.explain import Rebuilt
+from l1core.graphs.l1 import LassoGraph
 
 POSITIVE, NEGATIVE = style.INK, style.ALERT
-SIGN_KEYS = (Key("positive weight", POSITIVE), Key("negative weight", NEGATIVE))
+SIGN_KEYS = (Key("its own positive weight", POSITIVE), Key("its own negative weight", NEGATIVE))
+INCOMING_KEY, SHARED_KEY = (
+    Key("chosen by the other end only", style.COLOURS[6]),
+    Key("through an equal row", style.GREY),
+)
 MOST_BARS, MOST_IMAGES = 30, 8
 
 
@@ -30,33 +36,75 @@ def close_up(where: Map, point: int, rows: np.ndarray) -> tuple[dict[str, Any], 
     around = [coordinate[np.r_[point, rows].astype(int)] for coordinate in where.at]
     margin = 0.35 * max(float(np.ptp(values)) for values in around) + 0.04
     x, y = ({"visible": False, "range": [float(v.min()) - margin, float(v.max()) + margin]} for v in around)
-    return style.layout(x, y | {"scaleanchor": "x"}), f"{where.space}-{point}"
+    whole = [where.layout[axis]["range"] for axis in ("xaxis", "yaxis")]
+    return style.layout(x, y | {"scaleanchor": "x"}, meta={"whole": whole}), f"{where.space}-{point}"
+
+
+def lasso_summary(lasso: LassoGraph) -> str:
+    """How an L1 graph was solved, in a sentence or two."""
+    kernel = "linear kernel, on which σ has no effect" if lasso.kernel == "linear" else "Gaussian kernel"
+    text = (
+        f"The L1 graph uses the {kernel}, and meets the optimality conditions to {lasso.violation:.0e} of λ."
+    )
+    if lowered := int((lasso.lam < lasso.common_lam).sum()):
+        text += f" λ was lowered for {counted(lowered, 'point')} that would have had no edge."
+    return text
+
+
+def lambda_note(lasso: LassoGraph, point: int) -> str:
+    """Why a point has a λ of its own, or chooses no edge; empty for an ordinary point."""
+    lam = lasso.lam[point]
+    if lam < lasso.common_lam:
+        return (
+            f"At the graph's automatic λ = {lasso.common_lam:.3g} this point would have no edge, so its own λ is "
+            f"lowered to {lam:.3g}, half its largest similarity to another point."
+        )
+    if lasso.coefficients[[point]].nnz:
+        return ""
+    if lam >= 1:
+        return "No similarity exceeds 1, so at λ = 1 no edge is worth its penalty. Lower λ to see some."
+    return f"No other point's similarity to this one exceeds λ = {lam:.3g}, so it chooses no edge."
 
 
 def neighbour_plots(
-    where: Map, point: int, title: str, rebuilt: Rebuilt, rivals: Mapping[str, np.ndarray]
+    where: Map, point: int, title: str, lasso: LassoGraph, rebuilt: Rebuilt, rivals: Mapping[str, np.ndarray]
 ) -> list[Plot]:
-    """The point's lasso neighbours, beside those that other graphs give it."""
-    layout, space = close_up(where, point, np.concatenate([rebuilt.neighbours, *rivals.values()]))
+    """The point's edges in the L1 graph, told apart by which end chose them, beside those in other graphs."""
+    joined = lasso.affinity[[point]].indices
+    choosers = np.setdiff1d(lasso.coefficients[:, [point]].nonzero()[0], rebuilt.neighbours)
+    own, incoming = np.intersect1d(joined, rebuilt.neighbours), np.intersect1d(joined, choosers)
+    shared = np.setdiff1d(joined, np.r_[own, incoming])
+    layout, space = close_up(where, point, np.concatenate([joined, rebuilt.neighbours, *rivals.values()]))
     faint, y = where.truth | {"opacity": 0.4}, where.data.y
 
-    def plot(name: str, rows: np.ndarray, edges: tuple[Edges, ...]) -> Plot:
-        known = y[rows][y[rows] >= 0]
-        among = f" the {len(known):,} labelled are of" * (len(known) < len(rows))
-        kin = f" · {(known == y[point]).sum():,} of{among} its class" * bool(y[point] >= 0)
-        traces, keys = [faint, *chosen_point(where, point, rows)], (*where.truth_keys, *SIGN_KEYS)
-        return Plot(traces, layout, name, f"{len(rows):,} neighbours{kin}", keys, edges, space)
+    def plot(
+        name: str, rows: np.ndarray, split: str, edges: tuple[Edges, ...], keys: tuple[Key, ...]
+    ) -> Plot:
+        subtitle, known = counted(len(rows), "edge") + split, y[rows][y[rows] >= 0]
+        if y[point] >= 0 and len(known) and has_classes(where.data):
+            among = f" of the {len(known):,} labelled" if len(known) < len(rows) else ""
+            subtitle += f" · {(known == y[point]).sum():,}{among} in its class"
+        traces = [faint, *chosen_point(where, point, rows)]
+        return Plot(traces, layout, name, subtitle, (*where.truth_keys, *keys), edges, space)
 
-    lasso = plot(
-        title, rebuilt.neighbours, weighted_spokes(where, point, rebuilt.neighbours, rebuilt.weights)
+    split = f": {len(own):,} its own, {len(incoming):,} chosen by others"
+    edges = (
+        spokes(where, point, incoming, INCOMING_KEY.colour),
+        *weighted_spokes(where, point, rebuilt.neighbours, rebuilt.weights),
     )
+    keys: tuple[Key, ...] = (*SIGN_KEYS, INCOMING_KEY)
+    if len(shared):
+        split += f", {len(shared):,} through equal rows"
+        edges, keys = (spokes(where, point, shared, SHARED_KEY.colour), *edges), (*keys, SHARED_KEY)
     return [
-        lasso,
-        *(plot(name, rows, (spokes(where, point, rows, width=1),)) for name, rows in rivals.items()),
+        plot(title, joined, split if len(joined) else "", edges, keys),
+        *(plot(name, rows, "", (spokes(where, point, rows, width=1),), ()) for name, rows in rivals.items()),
     ]
 
 
 def _leftover(rebuilt: Rebuilt) -> str:
+    if not len(rebuilt.weights):
+        return "there are none, so nothing of the point is rebuilt"
     return f"they explain {rebuilt.explained:.1%} of the point, and the residual has length {rebuilt.residual_norm:.2f}"
 
 
@@ -95,7 +143,7 @@ def images_plot(where: Map, point: int, rebuilt: Rebuilt, rivals: Mapping[str, n
     if rebuilt.residual is not None and rebuilt.point is not None:
         terms.append(
             (
-                f"+ {rest} more<br>" * (rest > 0) + "+ residual",
+                f"+ {rest} more<br>+ residual" if rest > 0 else "+ residual",
                 0.5 + rebuilt.residual / (np.ptp(rebuilt.point) or 1),
             )
         )
@@ -114,9 +162,10 @@ def images_plot(where: Map, point: int, rebuilt: Rebuilt, rivals: Mapping[str, n
             right = (j + 1) * across
             sheet[i * down : i * down + height, right - width : right] = image.reshape(height, width)
             at = {"x": right - width - 0.5, "y": i * down + (height - 1) / 2}
-            labels += [
-                at | {"text": text, "showarrow": False, "xanchor": "right", "font": {"size": 12}}
-            ] * bool(text)
+            if text:
+                labels.append(
+                    at | {"text": text, "showarrow": False, "xanchor": "right", "font": {"size": 12}}
+                )
     trace = {
         "type": "heatmap",
         "z": sheet,

@@ -87,6 +87,14 @@ def _in_space(where: Map, given: np.ndarray, fitted: Fitted) -> View:
     }
     layout = style.layout({}, {}, scene=scene, uirevision=where.space)
 
+    # WebGL draws no outline to speak of, so each given label gets a ring of its own.
+    rings = {name: values[given >= 0] for name, values in xyz.items()} | {
+        "type": "scatter3d",
+        "mode": "markers",
+        "marker": {"symbol": "circle-open", "size": 11, "color": style.INK},
+        "hoverinfo": "skip",
+    }
+
     def plane(fit: RLS, colour: str) -> dict[str, Any]:
         normal = fit.weights[:, 0]
         foot = -normal * (centre @ normal + fit.bias[0]) / (reach * (normal @ normal) or 1.0)
@@ -109,7 +117,7 @@ def _in_space(where: Map, given: np.ndarray, fitted: Fitted) -> View:
         symbols = np.where(labels == fitted.path[i].classes[0], "circle", "square").tolist()
         marker = class_marker(labels) | {
             "symbol": symbols,
-            "size": np.where(given >= 0, 20, 8),
+            "size": np.where(given >= 0, 16, 8),
             "line": {"width": 0},
         }
         cloud = {
@@ -121,6 +129,7 @@ def _in_space(where: Map, given: np.ndarray, fitted: Fitted) -> View:
         }
         return [
             cloud | xyz | {"meta": "points"},
+            rings,
             plane(fitted.path[0], PLAIN),
             plane(fitted.path[i], SMOOTH),
         ], layout
@@ -197,7 +206,7 @@ def rls_steps(
                 hidden_accuracy(where, given, solution.labels) for solution in (fit, fitted.path[0])
             )
             subtitle = " · ".join(filter(None, (now and f"{now} (RLS: {before.split()[0]})", hint)))
-            space = where.space * (shape is where.layout)
+            space = where.space if shape is where.layout else ""
             plots.append(
                 Plot(traces, shape, fitted.name, subtitle, keys, space=space, warning=" ".join(fit.notes))
             )

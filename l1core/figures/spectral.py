@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from l1core.data.projection import project
+from l1core.data.wording import counted
 from l1core.figures import style
-from l1core.figures.graphs import CROSS_KEY, EDGE_KEY, edge_layers
+from l1core.figures.graphs import BACKDROP, CROSS_KEY, backdrop, edge_layers
 from l1core.figures.matrices import confusion_plot, matrix_plot
 from l1core.figures.plot import Edges, Key, Plot, Step
-from l1core.figures.points import VALUE_KEYS, Map, class_keys, class_marker
+from l1core.figures.points import VALUE_KEYS, Map, class_keys, class_marker, has_classes
 from l1core.graphs.laplacian import laplacian
 from l1core.learn.cuts import cut_values
 from l1core.learn.scores import cluster_scores
@@ -24,8 +25,6 @@ LAPLACIANS = {
     "unnormalised": "L = D − A",
 }
 MOST_VECTORS, MOST_ITERATIONS = 6, 15
-# Edges are only a backdrop here, and are repainted at every step.
-BACKDROP = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +58,12 @@ class SpectralStory:
         return self.result.embedding.shape[1]
 
     @cached_property
-    def _edges(self) -> tuple[Edges, ...]:
-        return edge_layers(self.where, self.affinity, depth=0.7, most=BACKDROP)
+    def _backdrop(self) -> tuple[tuple[Edges, ...], Key]:
+        return backdrop(self.where, self.affinity, 0.7)
 
     def _map(self, points: dict, subtitle: str, keys: tuple[Key, ...] = ()) -> Plot:
-        some = (
-            Key(f"the heaviest {BACKDROP:,} edges", style.GREY)
-            if self.affinity.nnz > 2 * BACKDROP
-            else EDGE_KEY
-        )
-        return self.where.plot([points], self.name, subtitle, edges=self._edges, legend=(*keys, some))
+        edges, key = self._backdrop
+        return self.where.plot([points], self.name, subtitle, edges=edges, legend=(*keys, key))
 
     @cached_property
     def _keys(self) -> tuple[Key, ...]:
@@ -76,7 +71,7 @@ class SpectralStory:
 
     @cached_property
     def _bare(self) -> Plot:
-        return self._map(self.where.markers({"color": style.GREY}), f"{self.affinity.nnz // 2:,} edges")
+        return self._map(self.where.markers({"color": style.GREY}), counted(self.affinity.nnz // 2, "edge"))
 
     def _graph(self) -> Step:
         formula = f"N = {self.affinity.shape[0]:,}, total weight = {self.affinity.sum() / 2:,.4g}"
@@ -155,7 +150,7 @@ class SpectralStory:
             plots = [
                 self._map(
                     self.where.by_value(vector),
-                    f"eigenvector {i + 1}" + ", not used" * (i >= self.used),
+                    f"eigenvector {i + 1}" if i < self.used else f"eigenvector {i + 1}, not used",
                     VALUE_KEYS,
                 ),
                 Plot([curve], layout, "Its values in order", "a step between plateaus parts two clusters"),
@@ -181,17 +176,14 @@ class SpectralStory:
         # The projection is affine, so the same map carries the centres into the picture.
         lift = np.linalg.lstsq(np.column_stack([result.embedding, np.ones(len(flat))]), flat)[0]
         space = Map(self.where.data, flat)
-        subtitle = (
-            "the embedding"
-            + f", {self.used} dimensions drawn by PCA" * (self.used > 2)
-            + " · points may coincide"
-        )
+        drawn = f", {self.used} dimensions drawn by PCA" if self.used > 2 else ""
+        subtitle = f"the embedding{drawn} · points may coincide"
 
         def both(labels: np.ndarray, extra: list[dict], keys: tuple[Key, ...], note: str) -> list[Plot]:
             embedded = space.plot([space.by_class(labels), *extra], self.name, subtitle, legend=keys)
             return [embedded, self._map(self.where.by_class(labels), note, keys)]
 
-        nobody, unit = np.full(len(flat), -1), ", scaled to length 1" * (self.kind == "symmetric")
+        nobody, unit = np.full(len(flat), -1), ", scaled to length 1" if self.kind == "symmetric" else ""
         steps = [
             Step(
                 both(nobody, [], (), "the same points where they lie"),
@@ -243,8 +235,8 @@ class SpectralStory:
         return steps
 
     def _end(self) -> Step:
-        data, cuts, extra, subtitle = self.where.data, self.result.cuts, [], f"{self.k} clusters"
-        if (data.y >= 0).any():
+        data, cuts, extra, subtitle = self.where.data, self.result.cuts, [], counted(self.k, "cluster")
+        if has_classes(data):
             scores = cluster_scores(data.y, self.result.labels)
             extra = [confusion_plot(scores, data.classes)]
             subtitle = f"accuracy {scores.accuracy:.1%} · NMI {scores.nmi:.2f}, by the true labels"
@@ -271,7 +263,9 @@ def cuts_step(where: Map, name: str, affinity: sparse.csr_matrix, splits: Mappin
         labels = labels if 2 * labels.sum() <= len(labels) else 1 - labels
         cuts, small = cut_values(sparse.csr_array(affinity), labels), np.flatnonzero(labels)
         subtitle = f"{len(labels) - len(small)} + {len(small)} points · cut {cuts.cut:.2g} · normalised {cuts.normalised:.2g}"
-        traces = [where.by_class(labels), *[where.outlined(small, labels[small])] * (len(small) < 10)]
+        traces = [where.by_class(labels)]
+        if len(small) < 10:
+            traces.append(where.outlined(small, labels[small]))
         edges = edge_layers(where, affinity, labels, most=BACKDROP)
         plots.append(where.plot(traces, f"{title} · {name}", subtitle, edges=edges, legend=keys))
         costs.append(len(small))

@@ -1,5 +1,7 @@
 """A sweep as curves and heat maps. A clickable trace's ``meta`` is its kind of graph."""
 
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,8 @@ from l1core.figures import style
 from l1core.figures.plot import Key, Plot
 from l1core.graphs.recipe import TITLES
 from l1core.learn.sweep_results import PARAMETERS, SCORES, SweepResult
+
+BEST_KEY = Key("best setting", style.INK, "★", 17)
 
 
 def _ticks(name: str, values: Any) -> dict[str, Any]:
@@ -47,7 +51,7 @@ def _curves(result: SweepResult, graphs: list[str], floor: float) -> Plot:
     name, values = next((item for graph in graphs for item in result.axes[graph].items()), ("", [0, 1]))
     traces = [trace for graph in graphs for trace in _curve(result, graph, len(values))]
     x = _ticks(name, values) if name else {"visible": False}
-    layout = style.layout(x, style.axis(tickformat=".0%", range=[floor, 1.02]))
+    layout = style.layout(x, style.axis(tickformat=".0%", range=[floor, 1 + 0.05 * (1 - floor)]))
     shapes = {graph: list(TITLES).index(graph) for graph in graphs}
     keys = [
         Key(TITLES[g], style.graph_colour(g), style.GLYPHS[s], style.SYMBOLS[s]) for g, s in shapes.items()
@@ -75,18 +79,35 @@ def _heat_map(result: SweepResult, graph: str, floor: float) -> Plot:
         "ygap": 2,
         "meta": graph,
     }
-    return Plot([cells], style.layout(_ticks(*across), _ticks(*up)), TITLES[graph], SCORES[result.score])
+    x, y = (_ticks(name, values) | {"range": [-0.5, len(values) - 0.5]} for name, values in (across, up))
+    return Plot([cells], style.layout(x, y), TITLES[graph], SCORES[result.score])
 
 
-def sweep_plots(result: SweepResult) -> list[Plot]:
+def _starred(plot: Plot, result: SweepResult, graphs: list[str]) -> Plot:
+    """Mark each graph's best setting. One that is averaged over noise or labels is marked at all of their values."""
+    stars = []
+    for graph in graphs:
+        axes, best = result.axes[graph], result.best(graph).settings
+        if not best:
+            continue
+        places = ([list(v).index(best[name])] if name in best else range(len(v)) for name, v in axes.items())
+        cells = np.array(list(product(*places)))
+        x, y = cells.T + 0.3 if len(axes) == 2 else (cells[:, 0], result.means(graph)[cells[:, 0]])
+        star = {"symbol": 17, "size": 13 if len(axes) == 2 else 18, "color": style.INK}
+        # Not plain markers, which are painted underneath the chart.
+        stars.append(style.line(x, y, style.INK, mode="markers+text", marker=star))
+    return replace(plot, data=[*plot.data, *stars], legend=(*plot.legend, BEST_KEY)) if stars else plot
+
+
+def sweep_plots(result: SweepResult, mark_best: bool = True) -> list[Plot]:
     """One plot if all graphs share a single axis; otherwise a curve or heat map for each graph."""
-    graphs = list(result.axes)
     if any(len(axes) > 2 for axes in result.axes.values()):
         raise ValueError("A graph was swept over more than two parameters, which cannot be drawn.")
     floor = min(np.floor(10 * min((trial.score for trial in result.trials), default=0)) / 10, 0.9)
-    if len({name for axes in result.axes.values() for name in axes}) == 1:
-        return [_curves(result, graphs, floor)]
-    return [
-        _heat_map(result, g, floor) if len(result.axes[g]) == 2 else _curves(result, [g], floor)
-        for g in graphs
-    ]
+    shared_axis = len({name for axes in result.axes.values() for name in axes}) == 1
+    plots = []
+    for graphs in [list(result.axes)] if shared_axis else [[graph] for graph in result.axes]:
+        is_map = len(result.axes[graphs[0]]) == 2
+        plot = _heat_map(result, graphs[0], floor) if is_map else _curves(result, graphs, floor)
+        plots.append(_starred(plot, result, graphs) if mark_best and result.trials else plot)
+    return plots

@@ -1,111 +1,98 @@
-"""Widgets bound to settings. Each returns the setting's value, also when presenting hides the widget."""
+"""The control of each setting. It shows the value in use, and changes the setting only when it is moved."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from l1core.ui import state
+from l1core.ui import in_use, state, widgets
 from l1core.ui.lessons import lesson_of
-from l1core.ui.settings import AUTO, DEFAULTS, SETTINGS
+from l1core.ui.scene import Scene
+from l1core.ui.settings import AUTO, DEFAULTS, OWN_DATA, SETTINGS
+from l1core.ui.work import Stopped
 
 # What stays on show when presenting without a lesson.
-BASICS = (
-    "data",
-    "lam",
-    "sigma",
-    "sigma_factor",
-    "k",
-    "epsilon",
-    "graph",
-    "versus",
-    "view",
-    "left",
-    "middle",
-    "right",
-)
+_PANELS = ("left", "middle", "right")
+BASICS = ("data", "lam", "sigma", "sigma_factor", "k", "epsilon", "graph", "versus", "view", "mu", *_PANELS)
+_SEGMENTED = ("width", "view", "along", "source", "brush")
 
 
-def shown(*names: str) -> bool:
-    """Whether any of these controls is on show; with no names, whether all are."""
-    settings = state.current()
-    lesson = lesson_of(settings)
-    return not settings["present"] or bool({*names} & {"present", *(lesson.controls if lesson else BASICS)})
+def presenting() -> bool:
+    return state.current()["present"]
 
 
-def _bind(name: str, widget: Callable[..., Any], value: Any = None, **options: Any) -> Any:
-    """Draw a widget that shows ``value`` (or else the setting) and writes to the setting."""
-    setting, actual, key = SETTINGS[name], state.current()[name], f"set_{name}"
-    if shown(name):
-        value = actual if value is None else value
-        if st.session_state.get(key) != value:
-            st.session_state[key] = value
-        label = setting.label + " (auto)" * (actual == AUTO and widget == st.select_slider)
-        options = {
-            "help": setting.help,
-            "on_change": lambda: state.change(**{name: st.session_state[key]}),
-        } | options
-        widget(label, key=key, **options)
-    return actual
+def _of_lesson(scene: Scene) -> list[str]:
+    """The controls that the lesson names. Either σ stands for the one in use, and the clicks for their pen."""
+    lesson = lesson_of(scene.settings)
+    stands_for = {"sigma": scene.sigma_name, "sigma_factor": scene.sigma_name, "clicks": "pen"}
+    names = dict.fromkeys(stands_for.get(name, name) for name in (lesson.controls if lesson else []))
+    return [name for name in names if name not in ("present", "lesson", "step", "file")]
 
 
-def select(name: str, among: Iterable[str] | None = None, **options: Any) -> str:
-    labels = SETTINGS[name].options or {}
-    return _bind(name, st.selectbox, options=list(among or labels), format_func=labels.get, **options)
+def lesson_controls(scene: Scene) -> None:
+    """Draw the lesson's controls in one place, whichever page or fold they usually stand in."""
+    if names := _of_lesson(scene):
+        with st.container(border=True):
+            for name in names:
+                _draw(scene, name)
 
 
-def pick(name: str, labels: dict[int, str]) -> int:
-    """A choice among numbered things that the data names."""
-    value = state.current()[name] if state.current()[name] in labels else next(iter(labels))
-    return _bind(name, st.selectbox, value, options=list(labels), format_func=labels.get)
+def show(scene: Scene, *names: str, **looks: Any) -> None:
+    """Draw controls, unless presenting hides them or they stand among the lesson's."""
+    elsewhere = _of_lesson(scene)
+    for name in names:
+        wanted = not scene["present"] or name == "present" or (name in BASICS and not scene["lesson"])
+        if wanted and name not in elsewhere:
+            _draw(scene, name, **looks)
 
 
-def segments(name: str, **options: Any) -> str:
-    labels = SETTINGS[name].options or {}
-    return _bind(
-        name, st.segmented_control, options=list(labels), format_func=labels.get, required=True, **options
-    )
-
-
-def toggle(name: str, **options: Any) -> bool:
-    return _bind(name, st.toggle, **options)
-
-
-def number(name: str, value: int | None = None, most: int | None = None, **options: Any) -> Any:
-    """A whole number in a box. ``value`` is what to show where the setting is "auto" or above ``most``."""
-    low, high = SETTINGS[name].span or (0, 0)
-    high = high if most is None else max(low, min(high, most))
-    within = min(state.current()[name] if value is None else value, high)
-    return _bind(name, st.number_input, within, min_value=low, max_value=high, **options)
-
-
-def slider(name: str, rungs: Sequence[float], value: float | None = None, **options: Any) -> Any:
-    """A slider over ``rungs`` and the current value, which for "auto" is ``value``."""
-    value = state.current()[name] if value is None else value
-    # Two rungs that print alike cannot be told apart, and the current value takes precedence.
-    labels = {_short(rung): rung for rung in (*rungs, value)}
-    return _bind(
-        name, st.select_slider, value, options=sorted(labels.values()), format_func=_short, **options
-    )
-
-
-def _short(value: float) -> str:
-    return f"{value:,}" if isinstance(value, int) else f"{value:.3g}"
-
-
-def ladder(low: float, high: float, count: int = 60, digits: int = 2) -> list[float]:
-    """Round numbers that rise by even ratios from ``low`` to ``high``."""
-    return sorted({float(f"{value:.{digits}g}") for value in np.geomspace(low, high, count)})
-
-
-def back_to_defaults(*names: str) -> None:
-    if shown(*names) and any(state.current()[name] != DEFAULTS[name] for name in names):
-        st.button(
-            "Back to defaults",
-            key=f"auto_{names[0]}",
-            type="tertiary",
-            icon=":material/restart_alt:",
-            help="Return these sliders to where they began.",
-            on_click=lambda: state.change(**{name: DEFAULTS[name] for name in names}),
+def _draw(scene: Scene, name: str, **looks: Any) -> None:
+    setting = SETTINGS[name]
+    try:
+        value, fixed = in_use.value(scene, name), in_use.is_fixed(scene, name)
+        widget = _widget(scene, name)
+    except (ValueError, Stopped):  # The page says why, and the other controls lead out of it.
+        return
+    if value is not None:
+        automatic = scene[name] == AUTO and value != AUTO and not fixed and name not in ("pen", "point")
+        label = f"{setting.label} (auto)" if automatic else setting.label
+        widget(
+            name,
+            label,
+            value,
+            lambda new: state.change(**{name: new}),
+            help=setting.help,
+            disabled=fixed,
+            **looks,
         )
+
+
+def _widget(scene: Scene, name: str) -> Callable[..., None]:
+    if isinstance(DEFAULTS[name], bool):
+        return widgets.toggle
+    if (options := in_use.options(scene, name)) is not None:
+        if name == "data":
+            owned = {kind for kind in OWN_DATA for own in state.tab().visitor.owned(kind) if own.data}
+            options = {key: text for key, text in options.items() if key not in OWN_DATA or key in owned}
+        return partial(widgets.segments if name in _SEGMENTED else widgets.select, options=options)
+    if rungs := in_use.rungs(scene, name):
+        return partial(widgets.slider, rungs=rungs)
+    return partial(widgets.number, span=in_use.span(scene, name))
+
+
+def back_to_defaults(scene: Scene, *names: str) -> None:
+    """Offer to return these settings to their defaults or, in a lesson, to the lesson's values."""
+    lesson = lesson_of(scene.settings)
+    start = {name: (lesson.settings if lesson else DEFAULTS)[name] for name in names}
+    # The container keeps its place when empty, so that what follows it is not built anew.
+    with st.container():
+        if not scene["present"] and any(scene[name] != start[name] for name in names):
+            st.button(
+                "Back to the lesson's values" if lesson else "Back to defaults",
+                key=f"reset_{names[0]}",
+                type="tertiary",
+                icon=":material/restart_alt:",
+                help="Return these controls to where they began.",
+                on_click=lambda: state.change(**start),
+            )

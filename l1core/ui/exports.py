@@ -8,8 +8,8 @@ import streamlit as st
 
 from l1core.data import export
 from l1core.graphs.recipe import Graph
-from l1core.ui import scripts, state
-from l1core.ui.controls import shown
+from l1core.ui import scripts
+from l1core.ui.controls import presenting
 from l1core.ui.scene import Scene, describe
 
 _FORMATS = {
@@ -32,13 +32,13 @@ def export_fold(
     tables: Mapping[str, Callable[[], bytes]] | None = None,
 ) -> None:
     """Offer ``tables`` (CSV, by name), the graphs, and a script whose body is ``code``."""
-    if not shown():
+    if presenting():
         return
     fold = st.expander("Export results, graphs and a script", key="export", on_change="rerun")
     if not fold.open:
         return
     data = scene.data
-    text = scripts.script(scene, state.code_of(scene["data"]) if scene.is_own else "", code)
+    text = scripts.script(scene, code)
     with fold:
         with st.container(horizontal=True):
             for name, content in (tables or {}).items():
@@ -67,8 +67,11 @@ def results_table(
 ) -> Callable[[], bytes]:
     """One row a point, with each graph's columns; those of a second graph are named after it."""
     named = {
-        name + f" ({graph.recipe.kind})" * (i > 0): values
+        f"{name} ({graph.recipe.kind})" if i else name: values
         for i, (graph, own) in enumerate(zip(graphs, columns, strict=True))
         for name, values in own.items()
     }
+    if scene["data"] == "drawn":  # No file holds these points.
+        x, y = scene.data.X.T
+        named |= {"class": export.class_names(scene.data.classes, scene.data.y), "x": x, "y": y}
     return partial(export.results_csv, scene.data, named)

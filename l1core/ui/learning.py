@@ -5,79 +5,75 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import streamlit as st
 
-from l1core.data.dataset import UNLABELLED
+from l1core.data.wording import counted
+from l1core.figures.plot import Step
 from l1core.figures.points import class_keys
 from l1core.graphs.recipe import Graph
-from l1core.ui import controls, runs, state
+from l1core.ui import controls, in_use, runs, state
 from l1core.ui.scene import Scene
-from l1core.ui.settings import AUTO
-from l1core.ui.stage import Click, chart
-
-TRUE_LABEL = -2
-
-
-def graph_choice() -> None:
-    controls.select("graph", width=140)
-    controls.select("versus", width=140)
+from l1core.ui.settings import AUTO, TRUE_LABEL
+from l1core.ui.stage import Click, player
 
 
 def chosen_graphs(scene: Scene, given: np.ndarray | None) -> tuple[list[Graph], list[str]]:
     """The one or two graphs to learn on, and the reason for any automatic choice."""
+    graphs, reasons = [runs.first_graph(scene, given)], []
     if scene["graph"] == AUTO:
-        choice = runs.choice(scene, given)
-        first, reasons = choice.graph, [choice.reason]
-    else:
-        first, reasons = scene.graph(scene["graph"]), []
-    return [first] + ([] if scene["versus"] == "none" else [scene.graph(scene["versus"])]), reasons
+        reason = runs.choice(scene, given).reason
+        reasons.append(f"{reason} It has settings of its own, which the sidebar does not change.")
+    if scene["versus"] != "none":
+        graphs.append(scene.graph(scene["versus"]))
+    return graphs, reasons
 
 
-def label_controls(scene: Scene) -> Callable[[Click], None]:
-    """Draw the controls for labels, and return what a click on a point does."""
-    data = scene.data
-    if data.classes and scene.per_class is not None:
-        controls.number("per_class", scene.per_class, width=150)
-    modes = {TRUE_LABEL: "gives its true label"} if data.classes and not scene.partly_labelled else {}
-    modes |= {c: f"labels it {name}" for c, name in enumerate(scene.classes)} | {
-        UNLABELLED: "removes its label"
-    }
-    mode = next(iter(modes))
-    if controls.shown("clicks"):
-        help = "What clicking a point in the picture does."
-        mode = st.selectbox(
-            "Clicking a point", list(modes), format_func=modes.__getitem__, help=help, width=180
+def label_controls(scene: Scene) -> None:
+    controls.show(scene, "per_class", width=150)
+    controls.show(scene, "pen", width=175)
+
+
+def more_label_controls(scene: Scene) -> None:
+    controls.show(scene, "draw")
+    if scene["clicks"]:
+        st.button(
+            "Forget the clicked labels", on_click=state.forget_labels, args=(scene,), help="Undo every click."
         )
 
+
+def labelling(scene: Scene) -> Callable[[Click], None]:
+    """What a click on a point does."""
+    pen, rows, truth = in_use.value(scene, "pen"), scene.rows, scene.data.y
+
     def on_click(click: Click) -> None:
-        if 0 <= (row := click.get("point", -1)) < len(data.y):
-            clicks = dict(state.current()["clicks"]) | {row: int(data.y[row]) if mode == TRUE_LABEL else mode}
-            state.change(clicks=tuple(clicks.items()))
+        if 0 <= (point := click.get("point", -1)) < len(rows):
+            state.label(scene, {int(rows[point]): int(truth[point]) if pen == TRUE_LABEL else pen})
 
     return on_click
 
 
-def more_label_controls(scene: Scene) -> None:
-    controls.number("draw")
-    if scene.clicks:
-        st.button(
-            "Forget the clicked labels", on_click=lambda: state.change(clicks=()), help="Undo every click."
-        )
+def label_notes(scene: Scene) -> list[str]:
+    """Where the clicked labels are that the picture does not show."""
+    absent = len(scene["clicks"]) - len(scene.clicks) + state.labels_set_aside()
+    if not absent:
+        return []
+    return [f"Kept for points that this sample lacks: {counted(absent, 'clicked label')}."]
 
 
-def require_labels(scene: Scene, key: str, on_click: Callable[[Click], None]) -> None:
-    """With no label at all, stop at a picture in which some can be given."""
-    if (scene.given == UNLABELLED).all():
-        where = scene.map
-        keys = class_keys(scene.classes, "no label")
-        plot = where.plot(
-            [where.by_class(scene.given)],
-            "No point has a label yet",
-            "Click a point to give it one.",
-            legend=keys,
-        )
-        chart([plot], key, on_click=on_click)
-        st.stop()
+def ask_for_labels(scene: Scene, key: str) -> None:
+    """A picture in which the first label can be given. It is the page's player, so that no click falls between two."""
+    where = scene.map
+    plot = where.plot(
+        [where.by_class(scene.given)],
+        "No point has a label yet",
+        "Click a point to give it one.",
+        legend=class_keys(used_classes(scene), "no label"),
+    )
+    player(
+        [Step([plot], "No labels", "The learner starts as soon as one point has a label.")],
+        key,
+        on_click=labelling(scene),
+    )
 
 
 def used_classes(scene: Scene) -> Sequence[str]:
-    """The names for a legend: the data's classes, or as many of the stand-ins as have been clicked."""
-    return scene.data.classes or scene.classes[: scene.given.max() + 1]
+    """The names for a legend: the data's classes, or those stand-ins that have been clicked and "" for the rest."""
+    return scene.data.classes or [name if c in scene.given else "" for c, name in enumerate(scene.classes)]

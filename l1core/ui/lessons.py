@@ -4,10 +4,19 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from l1core.ui.links import read_link
 from l1core.ui.server import HOME, PAGES
 from l1core.ui.settings import OWN_DATA, SETTINGS, Settings, write
+
+_TEXTS = ("question", "move", "notice", "page")
+_KINDS: dict[str, tuple[type, str]] = {
+    **dict.fromkeys(_TEXTS, (str, "text in quotation marks")),
+    "controls": (list, 'a list of names, such as ["k"]'),
+    "settings": (dict, "a table that starts with the line [settings]"),
+    "claims": (list, "tables that each start with the line [[claims]]"),
+}
 
 
 @dataclass(frozen=True)
@@ -28,16 +37,50 @@ def read_lesson(path: Path) -> Lesson:
     """Read a lesson, or raise ValueError that names the file and its fault."""
     try:
         fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        settings, lost = read_link({name: write(value) for name, value in fields.pop("settings", {}).items()})
-        lesson = Lesson(path.stem, settings=settings | {"lesson": path.stem}, **fields)
-        lost += [name for name in lesson.controls if name not in SETTINGS]
-        lost += [f"page={lesson.page}"] * (lesson.page not in PAGES)
-        lost += [f"data={settings['data']}"] * (settings["data"] in OWN_DATA)
-        if lost:
-            raise ValueError(f"unknown or out of range: {', '.join(lost)}")
-    except (ValueError, TypeError, AttributeError) as error:
-        raise ValueError(f"The lesson {path.name} cannot be used ({error}).") from error
-    return lesson
+        _check(fields)
+        settings = _settings(fields.pop("settings", {}))
+    except OSError as error:
+        fault = f"it cannot be opened ({error.strerror})"
+    except UnicodeDecodeError:
+        fault = "it must be saved as UTF-8"
+    except tomllib.TOMLDecodeError as error:
+        fault = f"it is not valid TOML. {error}"
+    except ValueError as error:
+        fault = str(error)
+    else:
+        return Lesson(path.stem, settings=settings | {"lesson": path.stem}, **fields)
+    raise ValueError(f"The lesson {path.name} cannot be used: {fault}.")
+
+
+def _check(fields: dict[str, Any]) -> None:
+    for name, value in fields.items():
+        if name not in _KINDS:
+            hint = "it belongs under [settings]" if name in SETTINGS else f"a lesson has {', '.join(_KINDS)}"
+            raise ValueError(f"{name} is not expected here; {hint}")
+        if not isinstance(value, _KINDS[name][0]):
+            raise ValueError(f"{name} must be {_KINDS[name][1]}")
+    if missing := [name for name in _TEXTS if name not in fields]:
+        raise ValueError(f"it lacks {', '.join(missing)}")
+    if fields["page"] not in PAGES:
+        raise ValueError(f"page={fields['page']} is not one of {', '.join(PAGES)}")
+    if unknown := [str(name) for name in fields.get("controls", []) if str(name) not in SETTINGS]:
+        raise ValueError(f"there is no control called {', '.join(unknown)}")
+
+
+def _settings(table: dict[str, Any]) -> Settings:
+    """Read values as a link's, escaped or not. A lesson that names no version is of the first."""
+    query = {"v": "1"}
+    for name, value in table.items():
+        try:
+            query[name] = unquote(write(value))
+        except (TypeError, ValueError):
+            raise ValueError(f"the setting {name} cannot be this list") from None
+    settings, lost = read_link(query)
+    if lost:
+        raise ValueError(f"these settings are unknown or out of range: {', '.join(lost)}")
+    if settings["data"] in OWN_DATA:
+        raise ValueError(f"data={settings['data']} is a visitor's own, and a lesson needs built-in data")
+    return settings
 
 
 def lesson_files() -> dict[str, Path]:

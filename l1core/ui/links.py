@@ -1,19 +1,22 @@
 """Settings as the query of a link.
 
-The settings' names and values are the format. Changing one needs a new `VERSION` and a migration here.
+The settings' names, values and defaults are the format. Changing one needs a new version, and a migration here.
 """
 
 from collections.abc import Mapping
 
-from l1core.ui.settings import DEFAULTS, SETTINGS, Settings, write
+from l1core.data import catalogue
+from l1core.ui.settings import AUTO, DEFAULTS, OWN_DATA, SETTINGS, Settings, write
 
-VERSION = "1"
+VERSIONS = ("1", "2")
 
 
 def write_link(settings: Settings, *, everything: bool) -> dict[str, str]:
     """The query of a link: the settings that differ from their defaults, or ``everything``."""
+    if settings["data"] in OWN_DATA:
+        settings = settings | {"clicks": ()}
     query = {name: write(value) for name, value in settings.items() if everything or value != DEFAULTS[name]}
-    return {"v": VERSION} | query if query else {}
+    return {"v": VERSIONS[-1]} | query if query else {}
 
 
 def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
@@ -21,8 +24,23 @@ def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
     settings, lost = dict(DEFAULTS), []
     for name, text in query.items():
         try:
-            if (name, text) != ("v", VERSION):
+            if name != "v" or text not in VERSIONS:
                 settings[name] = SETTINGS[name].parse(text)
         except (KeyError, ValueError):
             lost.append(f"{name}={text}"[:60])
-    return settings, lost
+    return _from_version_1(settings) if query.get("v") == "1" else settings, lost
+
+
+def _from_version_1(settings: Settings) -> Settings:
+    """Spell out what version 1 did differently, so that its links show what they did."""
+    changes: Settings = {}
+    # Its automatic ridge applied to the points as they are.
+    if settings["ridge"] == AUTO and settings["boundary"] == "linear":
+        changes["ridge"] = 1e-3
+    # Its clicks counted the rows of a sample, not those of the whole table.
+    if settings["clicks"] and settings["data"] in catalogue.TABLES and settings["size"] != AUTO:
+        ids = catalogue.load(settings["data"], size=settings["size"], seed=settings["seed"]).ids
+        changes["clicks"] = tuple(
+            (int(ids[place]) - 1, c) for place, c in settings["clicks"] if place < len(ids)
+        )
+    return settings | changes

@@ -5,10 +5,11 @@ from typing import Any
 import streamlit as st
 
 from l1core.ui import state
-from l1core.ui.controls import shown
+from l1core.ui.controls import presenting
 from l1core.ui.lessons import Lesson, lesson_files, lesson_of, read_lesson
 from l1core.ui.scene import Scene
 from l1core.ui.server import HOME
+from l1core.ui.settings import AUTO
 
 
 def page_file(page: str) -> str:
@@ -34,7 +35,20 @@ def begin(title: str, purpose: str) -> Scene:
             move, notice = st.columns([2, 3])
             move.markdown(f"**Try this.** {lesson.move}")
             notice.markdown(f"**Notice.** {lesson.notice}")
-    return Scene(state.current(), state.own_data())
+    return state.scene()
+
+
+def choose_point(click: dict[str, Any]) -> None:
+    if "point" in click:
+        state.change(point=click["point"] + 1)
+
+
+def explain_missing_point(scene: Scene, instead: str) -> None:
+    with st.container():
+        if scene["point"] != AUTO and scene.point is None:
+            st.warning(
+                f"There is no point {scene['point']:,} among these {len(scene.data.y):,}, so {instead}."
+            )
 
 
 def go(page: str, **changes: Any) -> None:
@@ -49,7 +63,7 @@ def start_lesson(lesson: Lesson) -> None:
 
 def tutorial_button(name: str) -> None:
     """Offer one of the three experiments of Bodó's tutorial, which are lessons."""
-    if shown() and st.button(
+    if not presenting() and st.button(
         "Tutorial experiment", icon=":material/science:", help="Load Bodó's experiment, on stand-in data."
     ):
         start_lesson(read_lesson(lesson_files()[name]))

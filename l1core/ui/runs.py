@@ -34,13 +34,18 @@ def clustering(
     return scene.remember("Clustering", key, lambda _: spectral_clustering(graph.affinity, k, **options))
 
 
-def cluster_count(scene: Scene, graph: Graph | None = None) -> int:
-    """The setting; by default the number of classes or, without any, the eigengap's choice."""
-    count, size = scene["clusters"], len(scene.data.X)
-    if count == AUTO and len(scene.data.classes) > 1:
+def first_graph(scene: Scene, given: np.ndarray | None) -> Graph:
+    """The graph that the learners' pages are set to."""
+    return choice(scene, given).graph if scene["graph"] == AUTO else scene.graph(scene["graph"])
+
+
+def cluster_count(scene: Scene) -> int:
+    """The setting; by default the number of classes or, without two, the eigengap's choice."""
+    count, size = scene["clusters"], len(scene.data.y)
+    if count == AUTO and scene.has_classes:
         count = len(scene.data.classes)
     elif count == AUTO:
-        count = clustering(scene, graph or scene.graph("l1"), min(EIGENVALUES - 4, size)).suggested_k
+        count = clustering(scene, first_graph(scene, None), min(EIGENVALUES - 4, size)).suggested_k
     return int(np.clip(count, 2, min(size, (SETTINGS["clusters"].span or (0, 0))[1])))
 
 
@@ -73,7 +78,7 @@ def grid_links(scene: Scene, graph: Graph) -> sparse.csr_matrix:
 def rls_options(scene: Scene) -> dict[str, Any]:
     return {
         "mu": scene["mu"],
-        "ridge": scene.value("ridge"),
+        "ridge": scene["ridge"],
         "laplacian": scene["smoother"],
         "kernel": scene["boundary"],
     }

@@ -1,11 +1,9 @@
 """What a set of settings stands for: the data, its layout, its graphs and its given labels."""
 
 import hashlib
-import pickle
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -13,7 +11,8 @@ from l1core.data import catalogue
 from l1core.data.dataset import UNLABELLED, Dataset
 from l1core.data.projection import project
 from l1core.data.scaling import Scaling, fit_scaling
-from l1core.figures.points import Map
+from l1core.data.sketch import CLASSES
+from l1core.figures.points import Map, has_classes
 from l1core.graphs import defaults
 from l1core.graphs.diagnostics import Diagnostics, diagnose
 from l1core.graphs.matching import match_edges
@@ -22,12 +21,13 @@ from l1core.graphs.similarity import Neighbourhoods
 from l1core.lasso.problem import pose
 from l1core.lasso.threads import Progress
 from l1core.learn.labels import draw_labels
-from l1core.ui.settings import AUTO, OWN_DATA, Settings
+from l1core.learn.rls import RIDGE
+from l1core.ui.settings import AUTO, Settings
+from l1core.ui.store import Own
 from l1core.ui.work import cached
 
 Result = TypeVar("Result")
 LABELS_A_CLASS = 3
-RIDGES = {"linear": 1e-3, "gaussian": 1e-5}
 GRID = 56
 # Lower than the library's limit, since many visitors share the memory.
 MAX_EDGES = 5_000_000
@@ -38,19 +38,28 @@ SCALED = {
 }
 
 
-def fingerprint(data: Dataset) -> str:
-    """A digest of everything in a data set, computed once and kept on it."""
-    if "digest" not in vars(data):
-        vars(data)["digest"] = hashlib.sha256(pickle.dumps(data)).hexdigest()
-    return vars(data)["digest"]
+def once(compute: Callable[[Any], Result]) -> Result:
+    """A cached property. Python 3.11's own holds one lock for all instances, so each visitor would wait for all."""
+
+    def get(self: Any) -> Result:
+        if compute.__name__ not in vars(self):
+            vars(self)[compute.__name__] = compute(self)
+        return vars(self)[compute.__name__]
+
+    return cast(Result, property(get, doc=compute.__doc__))
+
+
+def classes_of(data: Dataset) -> tuple[str, ...]:
+    """The data's classes; data without any gets some to give by clicking."""
+    return data.classes or CLASSES
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Cached results for one set of settings. ``own`` holds the visitor's uploaded and drawn data."""
+    """Cached results for one set of settings. ``own`` is the visitor's own data, if they select it."""
 
     settings: Settings
-    own: Mapping[str, Dataset]
+    own: Own | None = None
 
     def __getitem__(self, name: str) -> Any:
         return self.settings[name]
@@ -60,40 +69,52 @@ class Scene:
         return cached((self.source, self["scale"], label, key), label, compute)
 
     @property
-    def is_own(self) -> bool:
-        return self["data"] in OWN_DATA
-
-    @property
     def generator(self) -> dict[str, Any]:
         """The arguments of `catalogue.load` that are set."""
         return {name: self[name] for name in ("size", "noise", "outliers", "seed") if self[name] != AUTO}
 
-    @cached_property
-    def source(self) -> Hashable:
-        if self.is_own:
-            return fingerprint(self.own[self["data"]]), self["limit"], self["seed"], self["noise"]
-        return self["data"], *self.generator.items()
+    @property
+    def whole(self) -> Dataset:
+        """The visitor's own data, before any sampling."""
+        assert self.own and self.own.data
+        return self.own.data
 
-    @cached_property
+    @once
+    def rows(self) -> np.ndarray:
+        """Each point's row in the whole data. A sample of a visitor's own keeps the rows that were clicked."""
+        if self.own is None:
+            return self.data.ids.astype(int) - 1
+        if len(self.whole.y) <= self["limit"]:
+            return np.arange(len(self.whole.y))
+        sample = self["limit"], self["seed"], tuple(row for row, _ in self["clicks"])
+        return cached((self.own.key, sample), "Sampling the rows", lambda _: self.whole.sample_rows(*sample))
+
+    @once
+    def source(self) -> Hashable:
+        """A key for the data."""
+        if self.own is None:
+            return self["data"], *self.generator.items()
+        return self.own.key, hashlib.sha256(self.rows.data).digest(), self["seed"], self["noise"]
+
+    @once
     def data(self) -> Dataset:
         def load(_: Progress) -> Dataset:
-            if self.is_own:
-                data = self.own[self["data"]].sample(self["limit"], self["seed"])
-                noise = self.generator.get("noise")
-                return replace(data, X=catalogue.add_noise(data.X, noise, self["seed"])) if noise else data
-            return catalogue.load(self["data"], **self.generator)
+            if self.own is None:
+                return catalogue.load(self["data"], **self.generator)
+            data, noise = self.whole.take(self.rows, self["seed"]), self.generator.get("noise")
+            return replace(data, X=catalogue.add_noise(data.X, noise, self["seed"])) if noise else data
 
         return cached(self.source, "Loading the data", load)
 
-    @cached_property
+    @once
     def scaling(self) -> Scaling:
         return self.remember("Scaling the columns", None, lambda _: fit_scaling(self.data.X, self["scale"]))
 
-    @cached_property
+    @once
     def points(self) -> np.ndarray:
         return self.scaling(self.data.X)
 
-    @cached_property
+    @once
     def map(self) -> Map:
         columns = self.data.X.shape[1]
 
@@ -109,7 +130,7 @@ class Scene:
 
         return self.remember("Laying out the points", self["turn" if columns == 3 else "projection"], lay_out)
 
-    @cached_property
+    @once
     def grid(self) -> np.ndarray | None:
         """`Map.grid` in the data's own units, if the picture shows the data's own plane."""
         if self.data.X.shape[1] != 2:
@@ -126,7 +147,7 @@ class Scene:
         """The searches for neighbours that this data's graphs share."""
         return self.remember("Finding neighbours", None, lambda _: {})
 
-    @cached_property
+    @once
     def distances(self) -> dict[str, float]:
         """The default σ and ε, and the reach of the data, which set the sliders' ranges."""
 
@@ -134,15 +155,35 @@ class Scene:
             hoods = Neighbourhoods(self.points, memo=self.searches)
             extent = 2 * np.hypot.reduce(self.points - self.points.mean(axis=0), axis=1).max()
             sigma, epsilon = float(f"{np.median(hoods.reach):.3g}"), hoods.default_epsilon()
-            return {"sigma": sigma, "epsilon": epsilon, "extent": max(float(extent), 2 * epsilon)}
+            extent = max(float(extent), 2 * epsilon)
+            return {"sigma": sigma, "epsilon": epsilon, "extent": extent, "distinct": len(hoods.distinct)}
 
         return self.remember("Measuring distances", None, measure)
 
-    @cached_property
+    @once
     def kernel(self) -> str:
         if self["kernel"] != AUTO:
             return self["kernel"]
         return self.remember("Choosing a kernel", None, lambda _: defaults.default_kernel(self.points))
+
+    @property
+    def sigma_name(self) -> str:
+        """The setting that decides the Gaussian's width."""
+        return "sigma_factor" if self["width"] == "local" else "sigma"
+
+    @property
+    def most_neighbours(self) -> int:
+        return max(1, int(self.distances["distinct"]) - 1)
+
+    @property
+    def kinds(self) -> set[str]:
+        """The kinds of graph that some page shows."""
+        return {self[name] for name in ("left", "middle", "right", "graph", "versus")}
+
+    @property
+    def neighbour_kind(self) -> str:
+        """The graph whose k the slider shows; matching edge counts gives the two kinds different ones."""
+        return "mutual_knn" if "mutual_knn" in self.kinds and "knn" not in self.kinds else "knn"
 
     def value(self, name: str) -> float:
         """σ, ε, λ or either ridge as a number, also where the setting is "auto"."""
@@ -164,7 +205,7 @@ class Scene:
                 lambda _: defaults.default_lam(pose(self.points, self.kernel, **options)),
             )
         if name == "ridge":
-            return RIDGES[self["boundary"]]
+            return RIDGE[self["boundary"]]
         return defaults.default_l2(self.kernel) if name == "l2" else self.distances[name]
 
     def recipe(self, kind: str) -> Recipe:
@@ -178,7 +219,8 @@ class Scene:
             kind,
             kernel=self.kernel,
             positive=AUTO if self["signs"] == AUTO else self["signs"] == "positive",
-            **{name: self[name] for name in ("lam", "l2", "weights", "k", "epsilon", "weighted", "scale")},
+            k=min(self["k"], self.most_neighbours),
+            **{name: self[name] for name in ("lam", "l2", "weights", "epsilon", "weighted", "scale")},
             **({} if kind == "l1" and self.kernel == "linear" else width),
         ).trimmed()
         if not (self["match"] and kind in ("knn", "mutual_knn", "epsilon")):
@@ -213,7 +255,7 @@ class Scene:
     @property
     def partly_labelled(self) -> bool:
         """Whether this is a user's file in which some rows, but not all, have a label."""
-        return self.is_own and 0 < (self.data.y != UNLABELLED).sum() < len(self.data.y)
+        return self.own is not None and 0 < (self.data.y != UNLABELLED).sum() < len(self.data.y)
 
     @property
     def per_class(self) -> int | None:
@@ -224,14 +266,15 @@ class Scene:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """The data's classes; data without any gets some to give by clicking."""
-        return self.data.classes or tuple("ABCDE")
+        return classes_of(self.data)
 
-    @property
+    @once
     def clicks(self) -> dict[int, int]:
-        return {row: c for row, c in self["clicks"] if row < len(self.data.y) and c < len(self.classes)}
+        """The clicked classes, by the points' places in the data on show."""
+        places = dict(zip(self.rows.tolist(), range(len(self.rows)), strict=True)) if self["clicks"] else {}
+        return {places[row]: c for row, c in self["clicks"] if row in places and c < len(self.classes)}
 
-    @cached_property
+    @once
     def given(self) -> np.ndarray:
         """The labels that the learners see: drawn from the data's, then changed by clicks."""
         y = (
@@ -241,6 +284,30 @@ class Scene:
         )
         y[list(self.clicks)] = list(self.clicks.values())
         return y
+
+    @property
+    def has_classes(self) -> bool:
+        return has_classes(self.data)
+
+    @property
+    def has_labels(self) -> bool:
+        return bool((self.given != UNLABELLED).any())
+
+    @property
+    def hides_labels(self) -> bool:
+        """Whether the learners get a draw of the data's labels, and are scored on the rest."""
+        return bool(self.data.classes) and self.per_class is not None
+
+    @property
+    def known(self) -> np.ndarray:
+        """The labels that a sweep can score by: the hidden ones, or else the given ones, clicks included."""
+        return self.data.y if self.hides_labels else self.given
+
+    @property
+    def can_be_scored(self) -> bool:
+        """Whether `known` has two classes, and a label to spare for testing."""
+        sizes = np.bincount(self.known + 1)[1:]
+        return bool(np.count_nonzero(sizes) > 1 and sizes.max() > 1)
 
     def with_settings(self, **changes: Any) -> "Scene":
         return replace(self, settings=self.settings | changes)

@@ -1,6 +1,7 @@
 """Short Python scripts that reproduce the numbers on a page."""
 
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import Any
 
 from l1core.graphs.recipe import Graph
@@ -29,18 +30,27 @@ def call(function: str, *code: str, **values: Any) -> str:
     return f"{function}({', '.join([*code, *(f'{name}={value!r}' for name, value in values.items())])})"
 
 
-def script(scene: Scene, own_code: str, body: Sequence[str]) -> str:
-    """A whole script: imports, ``data`` and its points ``X``, then ``body``."""
+def script(scene: Scene, body: Sequence[str]) -> str:
+    """A whole script: what it needs, imports, ``data`` and its points ``X``, then ``body``."""
+    needs = [
+        f"# Needs Python 3.11 or later with l1core {version('l1core')}: run `pip install .` in a copy of its source.",
+        "# Then run `python reproduce.py`.",
+    ]
     points = "data.X"
-    if scene.is_own:
-        data = f"{own_code}.sample({scene['limit']}, seed={scene['seed']})"
+    if scene.own is None:
+        data = call("load", repr(scene["data"]), **scene.generator)
+    else:
+        data = scene.own.code
+        if len(scene.rows) < len(scene.whole.y):
+            clicked = [row for row, _ in scene["clicks"]]
+            data += "." + call("sample", str(scene["limit"]), seed=scene["seed"], keep=clicked)
         if noise := scene.generator.get("noise"):
             points = call("add_noise", points, level=noise, seed=scene["seed"])
-    else:
-        data = call("load", repr(scene["data"]), **scene.generator)
+        if scene.own.file:
+            needs[-1] = f"# Then run `python reproduce.py` in the folder that holds {scene.own.file.name!r}."
     code = "\n".join([f"data = {data}", f"X = {points}", *body])
     imports = [f"from {home} import {name}" for name, home in _HOMES.items() if f"{name}(" in code]
-    return "\n".join([*imports, "", code, ""])
+    return "\n".join([*needs, *imports, "", code, ""])
 
 
 def for_each(graphs: Sequence[Graph], *lines: str) -> list[str]:
@@ -56,15 +66,15 @@ def for_each(graphs: Sequence[Graph], *lines: str) -> list[str]:
 def given_labels(scene: Scene) -> list[str]:
     drawn = call("draw_labels", "data.y", per_class=scene.per_class, seed=scene["draw"])
     lines = [f"given = {'data.y.copy()' if scene.per_class is None else drawn}"]
-    return lines + [f"given[{list(scene.clicks)}] = {list(scene.clicks.values())}  # clicked"] * bool(
-        scene.clicks
-    )
+    if scene.clicks:
+        lines.append(f"given[{list(scene.clicks)}] = {list(scene.clicks.values())}  # clicked")
+    return lines
 
 
 def classifying(scene: Scene, graphs: Sequence[Graph], learner: str) -> list[str]:
     """Lines that run a learner, given as the text of a call, and print how it did."""
     lines = [f"labels = {learner}.labels", "print(recipe.kind, (labels < 0).sum(), 'without a class')"]
-    if ((scene.given < 0) & (scene.data.y >= 0)).any():
+    if scene.has_classes and ((scene.given < 0) & (scene.data.y >= 0)).any():
         lines.append(
             "print(f'{accuracy(data.y[given < 0], labels[given < 0]):.1%} of the hidden labels right')"
         )

@@ -1,5 +1,7 @@
 """Starting the app, and what the server needs besides the pages."""
 
+import asyncio
+import secrets
 import threading
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
@@ -8,9 +10,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
 from streamlit.web import cli
 
@@ -33,6 +37,7 @@ _HEAD = (
     f'<script type="module" async src="{PLOTLY_URL}"></script>'
     '<script>window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href }</script>'
 )
+COOKIE = "l1core_visitor"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 _PACKAGE = Path(__file__).parents[1]
@@ -60,11 +65,40 @@ def routes(pages: Iterable[str]) -> list[Route]:
     return [Route("/{base:path}" + PLOTLY_URL, plotly), *(Route(f"/{name}", page) for name in ("", *pages))]
 
 
+def recognise_visitors(app: ASGIApp) -> ASGIApp:
+    """Middleware that gives each browser a random cookie with its first page. Its own data is kept under it."""
+
+    async def serve_request(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if headers.get("content-type", "").startswith("text/html"):
+                    cookie = f"{COOKIE}={secrets.token_hex(16)}; Path=/; HttpOnly; SameSite=Lax"
+                    headers.append("set-cookie", cookie)
+            await send(message)
+
+        is_new = scope["type"] == "http" and COOKIE not in Request(scope).cookies
+        await app(scope, receive, with_cookie if is_new else send)
+
+    return serve_request
+
+
+async def _sweep_the_store() -> None:
+    """Drop what visitors have left for too long, also while nobody comes."""
+    while True:
+        await asyncio.sleep(60)
+        from l1core.ui.store import drop_expired
+
+        drop_expired()
+
+
 @asynccontextmanager
-async def warming_up(_: Any) -> AsyncIterator[None]:
-    """Load the solver, or on a first run start to compile it, while the browser is still loading the page."""
+async def lifespan(_: Any) -> AsyncIterator[None]:
+    # Load the solver, or on a first run start to compile it, while the browser is still loading the page.
     threading.Thread(target=lambda: l1core.lasso_graph([[0], [1], [3]]), daemon=True).start()
+    sweeper = asyncio.create_task(_sweep_the_store())
     yield
+    sweeper.cancel()
 
 
 def stay_offline() -> None:

@@ -1,7 +1,6 @@
 """Every setting of the app: its name in links and lessons, its default, its range and its help."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +9,7 @@ from l1core.graphs.recipe import TITLES
 
 AUTO = "auto"
 OWN_DATA = {"upload": "Your file", "drawn": "Your drawing"}
+TRUE_LABEL = -2
 Settings = dict[str, Any]
 
 
@@ -23,7 +23,7 @@ class Setting:
     label: str
     help: str
     default: Any
-    options: Mapping[str, str] | None = None
+    options: dict[str, str] | None = None
     span: tuple[float, float] | None = None
 
     def parse(self, text: str) -> Any:
@@ -76,7 +76,19 @@ SETTINGS = {
     "data": Setting(
         "Data", "The points that every page works on; upload your own on the Data page.", "moons", _DATA
     ),
-    "size": Setting("Points", "How many points to generate.", AUTO, span=(10, 20_000)),
+    "file": Setting("File", "Which of this browser's files or drawings; it means nothing to any other.", ""),
+    "source": Setting(
+        "Source",
+        "Adjust the current data, upload a file, or draw points with the mouse.",
+        "adjust",
+        {"adjust": "Adjust", "upload": "Upload", "draw": "Draw"},
+    ),
+    "brush": Setting("Class", "The class of the next points.", 0, span=(-1, 4)),
+    "spray": Setting("Points a dab", "A click makes one dab, and a stroke a row of them.", 12, span=(1, 40)),
+    "spread": Setting("Spread", "How far the sprayed points scatter.", 0.25, span=(0.05, 1.0)),
+    "size": Setting(
+        "Points", "How many points to generate, or to draw from a table.", AUTO, span=(10, 20_000)
+    ),
     "noise": Setting(
         "Noise",
         "For a shape, a multiple of its usual noise; for a table, a share of each column's spread.",
@@ -224,6 +236,9 @@ SETTINGS = {
     ),
     "draw": Setting("Label seed", "Which points get the labels.", 0, span=(0, 9999)),
     "clicks": Setting("Clicked labels", "Labels given or removed by clicking, as (row, class) pairs.", ()),
+    "pen": Setting(
+        "Clicking a point", "What clicking a point in the picture does.", AUTO, span=(TRUE_LABEL, 9999)
+    ),
     "method": Setting(
         "Method",
         "The update that is repeated. The first levels the classes' values if they come out flat.",
@@ -256,7 +271,8 @@ SETTINGS = {
     ),
     "ridge": Setting(
         "γ · ridge weight",
-        "The penalty on the size of the hyperplane's weights; not the lasso's λ.",
+        "The penalty on the size of the hyperplane's weights; not the lasso's λ. The automatic one applies to "
+        "the points centred and scaled to length 1, and any other to the points as they are.",
         AUTO,
         span=(1e-6, 10.0),
     ),
@@ -302,14 +318,17 @@ SETTINGS = {
 }
 DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items()}
 
-ROWS = ("point", "clicks")
+# A row's number names the same point for as long as these settings stay; for a table, whatever the sample.
+ROWS_OF = dict.fromkeys(SHAPES, ("data", "size", "seed"))
 _UNITS = ("sigma", "epsilon", "mu")
+_OF_THE_DATA = ("size", "noise", "outliers", "lam", "clusters", "per_class", "focus", "point", "pen", *_UNITS)
 # Changing the first makes the others meaningless, so they return to their defaults.
 RESETS = {
-    "data": ("size", "noise", "outliers", "lam", "clusters", "per_class", "focus", *_UNITS, *ROWS),
-    "size": ROWS,
-    "limit": ROWS,
-    "seed": ("clicks",),
+    "data": (*_OF_THE_DATA, "file", "lesson"),
+    "file": _OF_THE_DATA,
+    "size": ("point",),
+    "limit": ("point",),
+    "seed": ("point",),
     "scale": _UNITS,
     "kernel": ("lam",),
     "boundary": ("mu", "ridge"),

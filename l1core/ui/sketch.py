@@ -1,63 +1,83 @@
 """The Data page's drawing board."""
 
+from dataclasses import replace
+
+import numpy as np
 import streamlit as st
 
-from l1core.data.sketch import CLASSES, sketched
+from l1core.data.sketch import sketched
+from l1core.data.wording import counted
 from l1core.figures import style
 from l1core.figures.plot import Plot
 from l1core.figures.points import class_keys, class_marker
-from l1core.ui import state
+from l1core.ui import controls, state
+from l1core.ui.scene import Scene
 from l1core.ui.settings import DEFAULTS
 from l1core.ui.stage import Click, chart
+from l1core.ui.store import Own, Stroke
 
-Brush = tuple[int, int, float]
+BOARD = 10, 8
+# The distance between the dabs of a stroke.
+SPACING = 0.5
 
 
-def _set(dabs: list[tuple[float, float, int, int, float]]) -> None:
-    st.session_state["dabs"] = dabs
-    data = sketched(dabs)
-    if len(data.X) >= 2:
-        state.adopt("drawn", data, f"sketched({dabs!r})")
-    elif state.own_data().pop("drawn", None) and state.current()["data"] == "drawn":
+def _drawing() -> Own:
+    return next(iter(state.tab().visitor.owned("drawn")), Own("drawn"))
+
+
+def _dabs(strokes: tuple[Stroke, ...]) -> list[tuple[float, float, int, int, float]]:
+    return [dab for stroke in strokes for dab in stroke]
+
+
+def _redraw(strokes: tuple[Stroke, ...]) -> None:
+    visitor, drawing, data = state.tab().visitor, _drawing(), sketched(_dabs(strokes))
+    drawing = replace(drawing, strokes=strokes, code=f"sketched({_dabs(strokes)!r})", rows_key=drawing.handle)
+    # The next stroke's points must not inherit the labels of those taken back.
+    visitor.set_labels(
+        drawing, {row: name for row, name in visitor.labels(drawing).items() if row < len(data.y)}
+    )
+    if len(data.y) >= 2:
+        state.adopt(replace(drawing, data=data))
+        return
+    visitor.keep(replace(drawing, data=None))
+    if state.current()["data"] == "drawn":
         state.change(data=DEFAULTS["data"])
 
 
-def brush_controls() -> Brush:
-    dabs, names = st.session_state.get("dabs", []), dict(enumerate(CLASSES)) | {-1: "None"}
-    label = st.segmented_control(
-        "Class",
-        list(names),
-        default=0,
-        required=True,
-        format_func=names.__getitem__,
-        help="The class of the next points.",
-    )
-    count = st.slider("Points a click", 1, 40, 12, help="How many points each click sprays.")
-    spread = st.slider("Spread", 0.05, 1.0, 0.25, help="How far the sprayed points scatter.")
+def _along(path: np.ndarray) -> list[list[float]]:
+    """Evenly spaced places on a path of (x, y) rows; one for a click."""
+    travelled = np.r_[0, np.cumsum(np.hypot(*np.diff(path, axis=0).T))]
+    stops = np.linspace(0, travelled[-1], round(travelled[-1] / SPACING) + 1)
+    return np.column_stack([np.interp(stops, travelled, side) for side in path.T]).round(3).tolist()
+
+
+def brush_controls(scene: Scene) -> None:
+    controls.show(scene, "brush", "spray", "spread")
+    strokes = _drawing().strokes
     with st.container(horizontal=True):
         st.button(
-            "Undo", on_click=_set, args=(dabs[:-1],), disabled=not dabs, help="Take back the last click."
+            "Undo",
+            on_click=lambda: _redraw(_drawing().strokes[:-1]),
+            disabled=not strokes,
+            help="Take back the last stroke.",
         )
-        st.button("Clear", on_click=_set, args=([],), disabled=not dabs, help="Start again.")
-    return label, count, spread
+        st.button("Clear", on_click=_redraw, args=((),), disabled=not strokes, help="Start again.")
 
 
-def board(brush: Brush) -> None:
-    dabs = st.session_state.get("dabs", [])
-    data = sketched(dabs)
-
+def board(scene: Scene) -> None:
     def spray(click: Click) -> None:
-        if "x" in click:
-            _set([*st.session_state.get("dabs", []), (round(click["x"], 3), round(click["y"], 3), *brush)])
+        if "path" in click:
+            places = _along(np.clip(click["path"], 0, BOARD))
+            stroke = tuple((x, y, scene["brush"], scene["spray"], scene["spread"]) for x, y in places)
+            _redraw((*_drawing().strokes, stroke))
 
+    data = sketched(_dabs(_drawing().strokes))
     marker = class_marker(data.y)
     points = style.dots(data.X[:, 0], data.X[:, 1], marker.pop("color"), **marker)
-    x, y = (style.axis(range=[0, end], fixedrange=True, zeroline=False) for end in (10, 8))
-    layout = style.layout(x, y | {"scaleanchor": "x"}, meta="sketch", dragmode=False)
-    keys = class_keys(data.classes, "no label" * bool((data.y < 0).any()))
-    chart(
-        [Plot([points], layout, "Click to spray points", f"{len(data.X):,} so far", keys)],
-        "board",
-        above=9,
-        on_click=spray,
+    x, y = (style.axis(range=[0, end], fixedrange=True, zeroline=False, constrain="domain") for end in BOARD)
+    layout = style.layout(x, y | {"scaleanchor": "x"}, meta={"sketch": True}, dragmode=False)
+    keys = class_keys(data.classes, "no label" if (data.y < 0).any() else "")
+    plot = Plot(
+        [points], layout, "Click or drag to spray points", f"{counted(len(data.y), 'point')} so far", keys
     )
+    chart([plot], "board", above=9, on_click=spray)

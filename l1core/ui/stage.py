@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import streamlit as st
 
 from l1core.figures.plot import Plot, Step
 from l1core.figures.style import INK, PAPER
-from l1core.ui import state
+from l1core.ui import state, widgets
 from l1core.ui.server import PLOTLY_URL
 
 STATIC = Path(__file__).parent / "static"
@@ -24,6 +25,14 @@ _TYPES = {"uint8": "Uint8Array", "uint16": "Uint16Array", "uint32": "Uint32Array
 @cache
 def static(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
+
+
+@dataclass
+class _Handled:
+    """The last click that took effect, and how to take it back."""
+
+    number: int = 0
+    undo: Callable[[], None] = lambda: None
 
 
 class _Packer:
@@ -82,23 +91,29 @@ def pack(steps: Sequence[Step]) -> dict[str, Any]:
 def _mount(
     steps: Sequence[Step], key: str, height: str, cue: Any, on_click: Callable[[Click], None] | None
 ) -> None:
-    def clicked() -> None:
-        if on_click and (click := st.session_state[key].get("click")):
-            on_click(click)
+    def clicked(clicks: list[Click]) -> None:
+        for click in clicks:
+            if click["number"] > handled.number and on_click:
+                if "undo" in click:  # The click before was the first of a slow double-click.
+                    handled.undo()
+                else:
+                    handled.undo = state.checkpoint()
+                    on_click(click)
+                handled.number = click["number"]
 
-    parts = {
-        "html": static("stage.html"),
-        "css": static("stage.css"),
-        "js": static("paint.js") + static("stage.js"),
-    }
-    stage = st.components.v2.component("l1core_stage", **parts, isolate_styles=False)  # type: ignore[arg-type]
-    data = pack(steps) | {"height": height, "cue": cue, "ink": INK, "paper": PAPER, "plotly": PLOTLY_URL}
-    stage(key=key, data=data, on_click_change=clicked)
+    handled = st.session_state.setdefault("handled", _Handled())
+    data = pack(steps) | {"height": height, "cue": cue, "handled": handled.number}
+    data |= {"ink": INK, "paper": PAPER, "plotly": PLOTLY_URL}
+    script = "".join(static(f"{name}.js") for name in ("paint", "pointer", "player", "save", "stage"))
+    widgets.component(
+        f"chart_{key}", "stage", data, clicked, html=static("stage.html"), css=static("stage.css"), js=script
+    )
 
 
 def _filling(above: float) -> str:
     """The height that is left in the window under ``above`` rem of page, and under a lesson's text."""
-    above += 4.2 * bool(state.current()["lesson"])
+    if state.current()["lesson"]:
+        above += 4.2
     return f"clamp(20rem, 100vh - {above}rem, 60rem)"
 
 
@@ -112,7 +127,8 @@ def chart(
 ) -> None:
     """Show plots side by side, ``height`` rem high or else filling the window.
 
-    ``on_click`` gets ``{"point": row}`` from a map, and ``{"trace": meta, "at": index}`` from a named trace.
+    ``on_click`` gets ``{"point": row}`` from a map, ``{"trace": meta, "at": index}`` from a named trace, and
+    ``{"path": [[x, y], ...]}`` from a drawing board.
     """
     # Three panels taller than they are wide would only add empty space.
     filling = f"min({_filling(above)}, max(20rem, 31vw))" if len(plots) == 3 else _filling(above)
@@ -123,4 +139,6 @@ def player(
     steps: Sequence[Step], key: str, *, above: float = 13, on_click: Callable[[Click], None] | None = None
 ) -> None:
     """Show a timeline. It opens at the step that a link or lesson names, and otherwise on the result."""
-    _mount(steps, key, _filling(above), [state.loads(), state.current()["step"]], on_click)
+    _mount(
+        steps, key, _filling(above), {"loaded": state.tab().loaded, "step": state.current()["step"]}, on_click
+    )

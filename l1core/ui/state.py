@@ -1,104 +1,149 @@
-"""One visitor's settings and own data, kept across pages and mirrored in the address bar."""
+"""The one state of a tab: its settings. Controls, links, lessons and the address bar only read and change it."""
 
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from l1core.data.dataset import Dataset
-from l1core.ui.links import VERSION, read_link, write_link
-from l1core.ui.settings import DEFAULTS, OWN_DATA, RESETS, ROWS, Settings
+from l1core.data.dataset import UNLABELLED, random_rows
+from l1core.ui.cache import HOURS
+from l1core.ui.scene import Scene, classes_of
+from l1core.ui.server import COOKIE
+from l1core.ui.settings import DEFAULTS, OWN_DATA, RESETS, ROWS_OF, Settings
+from l1core.ui.store import Own, Visitor
+
+MISSING = (
+    f"A link cannot carry uploaded or drawn data, and the server keeps it for {HOURS} hours after its last use. "
+    "Load it again on the Data page, and the link's settings will apply."
+)
+
+
+@dataclass
+class Tab:
+    """What the server holds for one tab.
+
+    Attributes
+    ----------
+    notices : what could not be restored; they stand until a setting changes.
+    loaded : changes with each link or lesson, so that the player goes to its step.
+    awaited : the settings of a link whose data is not here, until that is loaded.
+    set_aside : the clicked labels of other built-in data than the present.
+    """
+
+    visitor: Visitor
+    settings: Settings = field(default_factory=lambda: dict(DEFAULTS))
+    notices: list[str] = field(default_factory=list)
+    loaded: str = ""
+    awaited: Settings | None = None
+    set_aside: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+
+
+def tab() -> Tab:
+    if "tab" not in st.session_state:
+        st.session_state["tab"] = Tab(Visitor(st.context.cookies.get(COOKIE) or secrets.token_hex(16)))
+    return st.session_state["tab"]
 
 
 def current() -> Settings:
-    return st.session_state["settings"]
+    return tab().settings
 
 
-def own_data() -> dict[str, Dataset]:
-    """What this visitor uploaded or drew, by the value of the ``data`` setting."""
-    return st.session_state.setdefault("own_data", {})
-
-
-def loads() -> int:
-    """How many links and lessons have been loaded; the player jumps to ``step`` when this changes."""
-    return st.session_state["loads"]
-
-
-def load(settings: Settings) -> None:
-    if "settings" in st.session_state:
-        change(data=settings["data"])
-    st.session_state["settings"] = dict(settings)
-    st.session_state["loads"] = st.session_state.get("loads", 0) + 1
+def load(settings: Settings, notices: list[str] | None = None) -> None:
+    """Replace every setting, as a link or a lesson does."""
+    here = tab()
+    here.settings, here.notices, here.loaded = dict(settings), notices or [], secrets.token_hex(4)
 
 
 def change(**changes: Any) -> None:
-    """Change settings, and reset those that depended on them."""
-    resets = {name: DEFAULTS[name] for changed in changes for name in RESETS.get(changed, ())}
-    if "data" in changes:
-        # Clicked labels can be hours of work, so a visitor's own data gets its settings back on return.
-        aside = st.session_state.setdefault("set_aside", {})
-        if current()["data"] in OWN_DATA:
-            aside[current()["data"]] = {name: current()[name] for name in RESETS["data"]}
-        resets |= aside.pop(changes["data"], {}) | {"lesson": ""}
-    st.session_state["settings"] = current() | resets | changes
-
-
-def choose_point(click: dict[str, Any]) -> None:
-    change(point=click["point"] + 1)
-
-
-def adopt(kind: str, data: Dataset, code: str) -> None:
-    """Make the visitor's own data the current data; ``code`` is a Python expression that gives it again."""
-    old, own_data()[kind] = own_data().get(kind), data
-    st.session_state[f"{kind}_code"] = code
-    change(data=kind)
-    same_rows = old is not None and (old.name, len(old.y), old.classes) == (
-        data.name,
-        len(data.y),
-        data.classes,
+    """Change some settings, and reset those that depended on them."""
+    here = tab()
+    old = here.settings
+    if changes.get("data") in OWN_DATA and "file" not in changes:
+        changes["file"] = next((own.handle for own in here.visitor.owned(changes["data"]) if own.data), "")
+    resets = (
+        name for changed in changes if changes[changed] != old[changed] for name in RESETS.get(changed, ())
     )
-    if old is None or not (same_rows and np.array_equal(old.X, data.X)):
-        kept = {name: current()[name] for name in ROWS if same_rows}
-        change(**{name: DEFAULTS[name] for name in RESETS["data"]} | kept)
-    if st.session_state.get("awaited", {}).get("data") == kind:
-        load(st.session_state.pop("awaited"))
+    new = old | {name: DEFAULTS[name] for name in resets} | changes
+    if _rows_key(new) != _rows_key(old):
+        here.set_aside[_rows_key(old)] = old["clicks"]
+        new["clicks"] = changes.get("clicks", here.set_aside.get(_rows_key(new), ()))
+    here.settings, here.notices = new, []
 
 
-def code_of(kind: str) -> str:
-    return st.session_state[f"{kind}_code"]
+def _rows_key(settings: Settings) -> tuple[Any, ...]:
+    """The settings that decide which point a row's number stands for."""
+    return tuple(settings[name] for name in ROWS_OF.get(settings["data"], ("data",)))
 
 
-def read_address(page: str) -> list[str]:
-    """Take a new visitor's settings from the address bar, and return what could not be restored.
-
-    From then on the address only follows the settings: it lags behind them when controls move quickly.
-    """
-    last_page, st.session_state["page"] = st.session_state.get("page"), page
-    if last_page is not None:
-        if last_page != page and not current()["lesson"]:
-            change(step=0)
-        return []
-    query = st.query_params.to_dict()
-    settings, lost = read_link(query)
-    notices = []
-    if query.get("v", VERSION) != VERSION:
-        notices.append(
-            "This link comes from another version of l1core, so it may not show what its author saw."
-        )
-    if lost:
-        notices.append(
-            f"These parts of the link could not be restored, and have their defaults: {', '.join(lost)}"
-        )
-    if settings["data"] in OWN_DATA:
-        # The other settings stay, so that they apply if the same file is uploaded again.
-        st.session_state["awaited"] = settings
-        settings = settings | {name: DEFAULTS[name] for name in ("data", *RESETS["data"])}
-        notices.append("A link cannot carry uploaded or drawn data. Load it again on the Data page.")
-    load(settings)
-    return notices
+def scene() -> Scene:
+    """What the settings stand for. Labels clicked on a visitor's own data come from the store, not the link."""
+    here = tab()
+    settings = here.settings
+    if settings["data"] not in OWN_DATA:
+        return Scene(settings)
+    own = here.visitor.own(settings["file"])
+    if own is None or own.data is None or own.kind != settings["data"]:
+        here.awaited, here.notices = settings, [*here.notices, MISSING]
+        here.settings = settings | {name: DEFAULTS[name] for name in ("data", "clicks", *RESETS["data"])}
+        return Scene(here.settings)
+    numbers = {name: c for c, name in enumerate(classes_of(own.data))} | {"": UNLABELLED}
+    clicks = tuple((row, numbers[name]) for row, name in here.visitor.labels(own).items() if name in numbers)
+    return Scene(settings | {"clicks": clicks}, own)
 
 
-def write_address() -> None:
-    query = write_link(current(), everything=False)
-    if st.query_params.to_dict() != query:
-        st.query_params.from_dict(query)
+def adopt(own: Own) -> None:
+    """Keep a visitor's new or changed data, and work on it."""
+    here = tab()
+    before = here.visitor.own(own.handle)
+    here.visitor.keep(own)
+    change(data=own.kind, file=own.handle)
+    if before is not None and before.rows_key != own.rows_key:
+        change(**{name: DEFAULTS[name] for name in RESETS["file"]})
+    if (link := here.awaited) and link["data"] == own.kind and own.data:
+        here.awaited = None
+        load(link | {"file": own.handle, "source": here.settings["source"], "clicks": ()})
+        # A version 1 link has the clicked labels too, by their place in the sample.
+        rows = np.sort(random_rows(len(own.data.y), link["limit"], link["seed"])).tolist()
+        label(scene(), {rows[place]: c for place, c in link["clicks"] if place < len(rows)})
+
+
+def label(shown: Scene, classes: Mapping[int, int]) -> None:
+    """Give classes, or -1 for none, to rows of the whole data that ``shown`` pictures."""
+    here = tab()
+    if shown.own:
+        names = dict(enumerate(shown.classes)) | {UNLABELLED: ""}
+        given = {row: names[c] for row, c in classes.items() if c in names}
+        here.visitor.set_labels(shown.own, here.visitor.labels(shown.own) | given)
+    elif _rows_key(shown.settings) == _rows_key(here.settings):
+        change(clicks=tuple((dict(here.settings["clicks"]) | dict(classes)).items()))
+
+
+def forget_labels(shown: Scene) -> None:
+    if shown.own:
+        tab().visitor.set_labels(shown.own, {})
+    else:
+        change(clicks=())
+
+
+def labels_set_aside() -> int:
+    """How many clicked labels belong to another seed or size of the present built-in data."""
+    here = tab()
+    now = _rows_key(here.settings)
+    others = (clicks for key, clicks in here.set_aside.items() if key != now and key[0] == now[0])
+    return sum(map(len, others))
+
+
+def checkpoint() -> Callable[[], None]:
+    """Return a function that takes the settings and the labels back to what they are now."""
+    here, own = tab(), scene().own
+    settings, labels = here.settings, here.visitor.labels(own) if own else {}
+
+    def restore() -> None:
+        here.settings = settings
+        if own:
+            here.visitor.set_labels(own, labels)
+
+    return restore

@@ -1,29 +1,33 @@
 """Planning a sweep from the settings, and running it a little at a time so that the page fills in."""
 
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from l1core.data.catalogue import SHAPES, add_noise, load
+from l1core.data.dataset import UNLABELLED
+from l1core.data.wording import counted
 from l1core.graphs.matching import match_edges
 from l1core.graphs.recipe import Recipe
 from l1core.lasso.threads import Progress
 from l1core.learn.sweep import Sweep, plan_sweep
-from l1core.learn.sweep_results import Trial
-from l1core.ui import runs, scripts, state
-from l1core.ui.controls import ladder
+from l1core.learn.sweep_results import CONDITIONS, Trial
+from l1core.ui import in_use, runs, scripts, state
+from l1core.ui.in_use import ladder
 from l1core.ui.scene import Scene
-from l1core.ui.settings import DEFAULTS
-from l1core.ui.work import busy, cached
+from l1core.ui.settings import AUTO, DEFAULTS
+from l1core.ui.work import cached
 
-# Seconds of work between redraws, and how many sweeps a visitor's page remembers.
-SLICE, KEPT = 0.7, 8
+# Seconds of work between redraws.
+SLICE = 0.7
 # The mean degrees between which ε is swept.
 DEGREES = 1, 200
+CONDITION_SETTINGS = {"noise": "noise", "labels": "per_class"}
 _OWN = {"l1": "lam", "knn": "k", "mutual_knn": "k", "epsilon": "epsilon"}
 
 
@@ -46,7 +50,7 @@ def _values(scene: Scene, name: str) -> Sequence[float]:
     if name == "noise":
         return np.linspace(0, 3 if scene["data"] in SHAPES else 1, count).round(2).tolist()
     if name in ("k", "labels"):
-        largest = np.bincount(scene.data.y + 1)[1:].max(initial=2)
+        largest = np.bincount(scene.known + 1)[1:].max(initial=2)
         low, high = (
             (3, min(40, size - 1)) if name == "k" else (1 + (scene["score"] == "cv"), min(20, largest - 1))
         )
@@ -62,83 +66,127 @@ def _values(scene: Scene, name: str) -> Sequence[float]:
     return ladder(*spans[name], count)
 
 
+def _panels(scene: Scene) -> list[str]:
+    return list(dict.fromkeys(scene[side] for side in ("left", "middle", "right")))
+
+
+def _swept(scene: Scene) -> list[str]:
+    stands_for = {
+        "own": [_OWN[kind] for kind in _panels(scene) if kind in _OWN],
+        "sigma": [scene.sigma_name],
+        "none": [],
+    }
+    return [name for axis in (scene["sweep"], scene["against"]) for name in stands_for.get(axis, [axis])]
+
+
+def unswept(scene: Scene) -> Scene:
+    """The scene without all that loading a cell changes, so that a click does not start a new sweep."""
+    swept = {name: DEFAULTS[name] for name in _swept(scene) if name in DEFAULTS}
+    return scene.with_settings(match=False, graph=_panels(scene)[0], **swept)
+
+
 def arguments(scene: Scene) -> tuple[dict[str, Sequence[float]], dict[str, Any]]:
     """The grid and the other arguments of `l1core.sweep`, for the graphs of the comparison page."""
-    kinds = list(dict.fromkeys(scene[side] for side in ("left", "middle", "right")))
-    names: list[str] = []
-    for swept in (scene["sweep"], scene["against"]):
-        width = "sigma_factor" if scene["width"] == "local" else "sigma"
-        names += {"own": [_OWN[kind] for kind in kinds if kind in _OWN], "sigma": [width], "none": []}.get(
-            swept, [swept]
-        )
-    if "noise" in names:
-        scene = scene.with_settings(noise=DEFAULTS["noise"])
-    learner = scene["learner"] if scene.data.classes and scene["score"] != "label_free" else "clustering"
-    options = {
-        "clustering": lambda: {"n_clusters": runs.cluster_count(scene), "laplacian": scene["laplacian"]},
-        "propagation": lambda: {"labels": scene.per_class, "method": scene["method"]},
-        "rls": lambda: {"labels": scene.per_class} | runs.rls_options(scene),
-    }[learner]()
-    # What is swept is left out of the other arguments, so that loading a cell does not start a new sweep.
-    unswept = scene.with_settings(match=False, **{name: DEFAULTS[name] for name in names if name in DEFAULTS})
-    recipes = [unswept.recipe(kind) for kind in kinds]
+    scene, names, learner = unswept(scene), _swept(scene), in_use.value(scene, "learner")
+    options: dict[str, Any]
+    if learner == "clustering":
+        options = {"n_clusters": runs.cluster_count(scene), "laplacian": scene["laplacian"]}
+    else:
+        options = runs.rls_options(scene) if learner == "rls" else {"method": scene["method"]}
+        options["labels"] = scene.per_class if scene.hides_labels else None
+        if scene.hides_labels and scene.clicks:
+            options["given"] = scene.clicks
+    common = {
+        "graphs": [scene.recipe(kind) for kind in _panels(scene)],
+        "learner": learner,
+        "score": in_use.value(scene, "score"),
+        "seeds": scene["seeds"],
+    }
     options = {name: value for name, value in options.items() if name not in names}
-    common = {"graphs": recipes, "learner": learner, "score": scene["score"]}
-    return {name: _values(scene, name) for name in names}, common | {"seeds": scene["seeds"]} | options
+    return {name: _values(scene, name) for name in names}, common | options
 
 
 def plan(scene: Scene) -> tuple[Sweep, Hashable, list[str]]:
     """The sweep, a key for it, and the lines of a script that runs it."""
     grid, options = arguments(scene)
-    code = ["X", "data.y", repr(grid)]
+    y, y_code, lines = scene.known, "data.y", []
+    if not scene.can_be_scored:
+        y, y_code = np.full(len(y), UNLABELLED), "None"
+    elif not scene.hides_labels:
+        y_code, lines = "given", scripts.given_labels(scene)
+    code = ["X", y_code, repr(grid)]
     base = {name: value for name, value in scene.generator.items() if name not in ("noise", "seed")}
 
     def noisy(level: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """Noise as the Data page's slider adds it, so that a cell can be loaded."""
-        if scene.is_own:
+        if scene.own:
             clean = scene.with_settings(noise=0.0).data
-            return add_noise(clean.X, level, scene["seed"] + seed), clean.y
+            return add_noise(clean.X, level, scene["seed"] + seed), y
         data = load(scene["data"], noise=level, seed=scene["seed"] + seed, **base)
         return data.X, data.y
 
-    if "noise" in grid and scene.is_own:
-        code.append(f"noisy=lambda level, seed: (add_noise(data.X, level, {scene['seed']} + seed), data.y)")
+    if "noise" in grid and scene.own:
+        code.append(f"noisy=lambda level, seed: (add_noise(data.X, level, {scene['seed']} + seed), {y_code})")
     elif "noise" in grid:
         again = scripts.call(
             "load", repr(scene["data"]), "noise=level", f"seed={scene['seed']} + seed", **base
         )
         code.append(f"noisy=lambda level, seed: ((noisy := {again}).X, noisy.y)")
-    lines = [f"result = {scripts.call('sweep', *code, **options)}", "print(result.verdict)"]
+    lines += [f"result = {scripts.call('sweep', *code, **options)}", "print(result.verdict)"]
     source = scene.with_settings(noise=0.0).source if "noise" in grid else scene.source
-    sweep = plan_sweep(scene.data.X, scene.data.y, grid, noisy=noisy, **options)
+    sweep = plan_sweep(scene.data.X, y, grid, noisy=noisy, **options)
     # The plan is made anew at every redraw, so its searches for neighbours are kept beside it.
-    memos = cached((source, "searches", lines[0]), "Planning", lambda _: sweep.memos)
-    return replace(sweep, memos=memos), (source, lines[0]), lines
+    key = source, *lines
+    return replace(sweep, memos=cached((key, "searches"), "Planning", lambda _: sweep.memos)), key, lines
 
 
 def done_so_far(key: Hashable) -> dict[int, list[Trial]]:
-    """The finished jobs of a sweep, by number."""
-    sweeps = st.session_state.setdefault("sweeps", {})
-    sweeps[key] = sweeps.pop(key, {})
-    for old in list(sweeps)[:-KEPT]:
-        del sweeps[old]
-    return sweeps[key]
+    """The finished jobs of a sweep, by number. Every tab that runs the sweep adds to them."""
+    return cached((key, "done"), "Planning", lambda _: {})
 
 
 def work_a_little(sweep: Sweep, key: Hashable) -> None:
-    done, jobs, until = done_so_far(key), sweep.jobs, time.monotonic() + SLICE
-    with busy("Sweeping", key) as progress:
+    done, jobs = done_so_far(key), sweep.jobs
+
+    def report(progress: Progress, share: float) -> None:
+        progress((len(done) + min(share, 0.99)) / len(jobs))
+
+    def work(progress: Progress) -> None:
+        until = time.monotonic() + SLICE
         while len(done) < len(jobs) and time.monotonic() < until:
-            number = len(done)
-            done[number] = sweep.run(jobs[number], lambda share: progress((len(done) + share) / len(jobs)))
+            done[len(done)] = sweep.run(jobs[len(done)], partial(report, progress))
+
+    cached(key, "Sweeping", work, keep=False)
 
 
-def load_cell(sweep: Sweep, kind: str, at: int | list[int]) -> None:
-    """Make a clicked cell's settings the app's."""
+def label_notes(scene: Scene, sweep: Sweep) -> list[str]:
+    """What became of the clicked labels."""
+    clicked = counted(len(scene.clicks), "clicked label")
+    if scene.has_labels and not scene.can_be_scored:
+        return ["The labels are too few to score by: that takes two classes, and two labels in one of them."]
+    return (
+        [f"The learner is given the {clicked} too."] if scene.clicks and sweep.learner != "clustering" else []
+    )
+
+
+def cell_at(sweep: Sweep, kind: str, at: int | list[int]) -> dict[str, float]:
+    """The settings of a point on a curve, or of a heat map's (row, column)."""
     axes = sweep.axes(next(recipe for recipe in sweep.graphs if recipe.kind == kind))
     places = at[::-1] if isinstance(at, list) else [at]
-    cell = {name: values[i] for (name, values), i in zip(axes.items(), places, strict=True)}
-    state.change(
-        graph=kind, match=False, **{"per_class" if name == "labels" else name: v for name, v in cell.items()}
-    )
-    st.toast("These settings are now loaded on every page.")
+    return {name: values[i] for (name, values), i in zip(axes.items(), places, strict=True)}
+
+
+def load_cell(scene: Scene, sweep: Sweep, kind: str, cell: Mapping[str, float]) -> None:
+    """Make a cell's settings the app's. Noise and fewer labels are trials, which a visitor's own data is spared."""
+    changes: dict[str, Any] = {name: value for name, value in cell.items() if name not in CONDITIONS}
+    message = "These settings are now loaded on every page."
+    if scene.own is None:
+        changes |= {CONDITION_SETTINGS[name]: cell[name] for name in CONDITIONS if name in cell}
+    elif changes.keys() != cell.keys():
+        message = (
+            "The graph's settings are now loaded on every page. Your data and its labels stay as they are."
+        )
+    if sweep.learner == "clustering" and scene["clusters"] == AUTO and not scene.has_classes:
+        changes["clusters"] = sweep.n_clusters
+    state.change(graph=kind, match=False, **changes)
+    st.toast(message)

@@ -6,44 +6,14 @@ from urllib.parse import parse_qs, urlparse
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import chromium, click_at, position_of, server, settle, slider
+from tests.browser import click_at, position_of, server, settle, slider, visit
 
-expect.set_options(timeout=60_000)
 RANGES = "(divs) => divs.map((div) => div._fullLayout.xaxis.range)"
 PICTURES = """(panels) => panels.map((panel) => [panel.querySelector('.subtitle').textContent,
     panel.querySelector('canvas').toDataURL(), panel.querySelector('.plot').data.map((trace) => trace.type)])"""
 INKED = (
     "(canvas) => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def address():
-    with server() as (address, _):
-        yield address
-
-
-@pytest.fixture
-def page(browser):
-    """A tab that must log no error and ask nothing of any other host."""
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 720}), []
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("request", lambda r: urlparse(r.url).hostname in ("127.0.0.1", None) or faults.append(r.url))
-    yield page
-    page.close()
-    assert not faults
-
-
-def visit(page, url):
-    page.goto(url)
-    settle(page)
 
 
 def test_a_slider_rebuilds_the_graph_and_keeps_the_linked_zoom_and_the_point(page, address):
@@ -121,18 +91,6 @@ def test_an_upload_is_drawn_as_text_and_exported_with_its_ids(page, address):
         with page.expect_download() as download:
             page.get_by_role("button", name=kind).first.click()
         assert download.value.path().read_bytes().startswith(start)
-
-
-def test_points_can_be_drawn(page, address):
-    visit(page, f"{address}/data")
-    page.get_by_text("Draw", exact=True).click()
-    expect(page.locator(".subtitle")).to_have_text("0 so far")
-    settle(page)
-    box = page.locator(".plot").bounding_box()
-    for count, offset in ((12, 150), (24, 300)):
-        click_at(page, box["x"] + offset, box["y"] + offset)
-        expect(page.locator(".subtitle")).to_have_text(f"{count} so far")
-    expect(page.get_by_text("not uploaded or drawn data")).to_be_visible()
 
 
 def test_a_cell_of_a_sweep_loads_its_settings(page, address):

@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from l1core.data.catalogue import SHAPES, TABLES
+from l1core.data.catalogue import SHAPES, TABLES, load
+from l1core.ui import sweeps
 from l1core.ui.lessons import lesson_files, read_lesson
 from l1core.ui.links import read_link, write_link
+from l1core.ui.scene import Scene
 from l1core.ui.server import PAGES
 from l1core.ui.settings import DEFAULTS, SETTINGS
 from l1core.ui.text import literal
@@ -35,16 +37,25 @@ def switch(app, page):
 
 
 def steps(app):
-    return json.loads(app.main.get("bidi_component")[0].proto.json)["steps"]
+    return json.loads(app.main.get("bidi_component")[1].proto.json)["steps"]
 
 
 def faults(app):
     return [element.value for element in (*app.exception, *app.error)]
 
 
+def widget(app, name):
+    return next(element for element in app if str(getattr(element, "key", "")).startswith(f"{name}-"))
+
+
 def upload(app, name, text):
-    switch(app, "data").segmented_control(key="source").set_value("Upload").run()
+    widget(switch(app, "data"), "source").set_value("upload").run()
     return app.file_uploader[0].set_value((name, text.encode(), "text/csv")).run()
+
+
+def own(app):
+    tab = app.session_state["tab"]
+    return tab.visitor.own(tab.settings["file"])
 
 
 def run_script(app):
@@ -98,11 +109,11 @@ ENDS = [
 @pytest.mark.parametrize("ends", ENDS)
 def test_the_ends_of_the_ranges_give_a_result(data, ends):
     app = visit(**{"data": data, "size": 60, "versus": "epsilon"} | ends)
-    assert not app.warning
+    assert [w.value for w in app.warning if "There is no point" not in w.value] == []
     for page in ("compare", "data", "clustering", "rls", "propagation", "lasso"):
         assert not faults(switch(app, page)), page
     for view in ("path", "pruning"):
-        assert not faults(app.segmented_control(key="set_view").set_value(view).run()), view
+        assert not faults(widget(app, "view").set_value(view).run()), view
 
 
 def test_a_degenerate_graph_is_diagnosed_in_words():
@@ -126,7 +137,7 @@ def test_a_lesson_starts_with_one_click(name):
 
 def test_presenting_keeps_only_the_lessons_controls():
     app = visit(lesson="2-epsilon", data="blobs", present=1)
-    assert [slider.key for slider in app.select_slider] == ["set_epsilon"]
+    assert [slider.label for slider in app.select_slider] == ["ε · radius (auto)"]
     assert not app.selectbox
 
 
@@ -148,34 +159,40 @@ def test_a_version_1_link_keeps_its_meaning():
 
 def test_an_upload_survives_pages_and_failures_and_stays_private():
     app = upload(visit(values=3), "mine.csv", TABLE)
-    data = app.session_state["own_data"]["upload"]
+    data = own(app).data
     assert (data.X.shape, data.classes, data.ids[3]) == ((40, 2), ("*x*", "<b>y"), "p3")
     for page in PAGES:
         assert not faults(switch(app, page)), page
     upload(app, "bad.csv", "a,b\n1,2\n3,oops\n4,5\n6,7\n")
     assert "oops" in app.error[0].value
-    assert app.session_state["own_data"]["upload"] is data
-    assert app.session_state["settings"]["data"] == "upload"
-    assert "Your file" not in visit().selectbox(key="set_data").options
+    assert own(app).data is data
+    assert "Your file" not in widget(visit(), "data").options
 
 
 def test_every_page_says_that_a_large_file_is_sampled():
     app = upload(visit(limit=100), "long.csv", "a,b\n" + "".join(f"{i % 7},{i / 3}\n" for i in range(130)))
-    assert "a random 100 of the 130 rows" in switch(app, "clustering").sidebar.caption[0].value
+    assert "a random 100 of the 130 rows" in switch(app, "clustering").sidebar.get("html")[0].proto.body
 
 
 def test_clicked_labels_outlast_other_columns_and_a_visit_to_other_data():
     app = upload(visit(), "mine.csv", TABLE)
-    app.session_state["settings"] |= {"clicks": ((2, 0),), "lam": 0.25}
-    app.run().multiselect[0].unselect("b").run()
-    next(box for box in app.selectbox if box.label == "ID column").set_value("").run()
-    assert app.session_state["own_data"]["upload"].features == ("a",)
-    for data, clicks in (("moons", ()), ("upload", ((2, 0),))):
-        assert (
-            app.selectbox(key="set_data").set_value(data).run().session_state["settings"]["clicks"] == clicks
-        )
-    upload(app, "other.csv", TABLE)
-    assert app.session_state["settings"]["clicks"] == ()
+    app.session_state["tab"].visitor.set_labels(own(app), {2: "*x*"})
+    widget(app, "file_features").unselect("b").run()
+    widget(app, "file_id").set_value("").run()
+    assert own(app).data.features == ("a",)
+    for data, given in (("moons", 6), ("upload", 21)):
+        widget(switch(app, "propagation"), "data").set_value(data).run()
+        assert f"l = {given} " in steps(app)[-1]["formula"]
+
+
+def test_the_clicks_of_a_version_1_link_keep_their_points():
+    ids = load("iris", size=30, seed=4).ids
+    settings, _ = read_link({"v": "1", "data": "iris", "size": "30", "seed": "4", "clicks": "2~1_29~0"})
+    assert settings["clicks"] == ((int(ids[2]) - 1, 1), (int(ids[29]) - 1, 0))
+    assert Scene(settings).clicks == {2: 1, 29: 0}
+    app = upload(visit(v=1, data="upload", clicks="2~1", k=4), "mine.csv", TABLE)
+    assert app.session_state["tab"].visitor.labels(own(app)) == {2: "<b>y"}
+    assert widget(app, "k").value == 4
 
 
 def test_a_file_without_labels_can_be_clustered_and_swept():
@@ -216,7 +233,7 @@ def test_epsilon_is_swept_between_an_empty_and_a_full_graph_in_many_dimensions()
     app = visit(left="epsilon", middle="epsilon", right="epsilon", seeds=1)
     upload(app, "wide.csv", ",".join(f"x{j}" for j in range(300)) + f",label\n{table}")
     assert "accuracy" in switch(app, "explore").success[0].value
-    (done,) = app.session_state["sweeps"].values()
+    done = sweeps.done_so_far(sweeps.plan(Scene(app.session_state["tab"].settings, own(app)))[1])
     degrees = [2 * trial.edges / len(X) for trials in done.values() for trial in trials]
     assert len(degrees) == 7
     assert 0.5 < min(degrees) < 2

@@ -1,5 +1,5 @@
 // Paints a panel's edges and markers on a canvas under its Plotly chart, several times faster than SVG or
-// software WebGL. Plotly keeps the axes, zoom, hover and all other traces. stage.js follows this file.
+// software WebGL. Plotly keeps the axes, zoom, hover and all other traces.
 
 const isPainted = (trace) => trace.type === "scatter" && trace.mode === "markers";
 

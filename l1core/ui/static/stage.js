@@ -1,5 +1,6 @@
-// Draws the panels that stage.py packs, and plays their steps without asking the server.
+// Draws the panels that stage.py packs. It is sent as one module with paint.js, pointer.js, player.js and save.js.
 
+const tellStep = (step) => dispatchEvent(new CustomEvent("l1core-step", { detail: step }));
 const make = (tag, className, text = "") => Object.assign(document.createElement(tag), { className, textContent: text });
 
 // Shared values arrive once, under a digest. Keeping their identity across reruns lets `draw` skip work.
@@ -33,23 +34,6 @@ function layoutOf(stage, plot) {
   return layout;
 }
 
-function save(stage, { plot, div }, format) {
-  const ends = (v, pairs) => Array.from(pairs).flatMap((p, i) => (i % 2 ? [v[p], null] : [v[p]]));
-  const edges = plot.edges.map(({ x, y, pairs, colour, width }) =>
-    ({ mode: "lines", x: ends(x, pairs), y: ends(y, pairs), line: { color: colour, width } }));
-  const literal = (text) => make("i", "", text).innerHTML;
-  const traces = [...edges, ...plot.data].map((trace) =>
-    ({ ...fresh(trace), showlegend: false }));
-  const keys = plot.legend.map(({ text, colour, symbol }) => ({
-    x: [null], y: [null], name: literal(text), mode: symbol === null ? "lines" : "markers",
-    line: { color: colour }, marker: { color: colour, symbol },
-  }));
-  const title = { text: literal(plot.title), subtitle: { text: literal(plot.subtitle) } };
-  const layout = { ...fresh(div.layout), title, margin: { t: 80 }, showlegend: true, paper_bgcolor: stage.paper };
-  const size = { width: 1000, height: 700, scale: format === "png" ? 2 : 1 };
-  return Plotly.downloadImage({ data: [...traces, ...(layout.scene ? [] : keys)], layout }, { format, filename: "l1core", ...size });
-}
-
 function addPanel(stage) {
   const panel = { box: make("div", "panel"), div: make("div", "plot"), canvas: make("canvas", "") };
   for (const part of ["title", "subtitle", "warning"]) panel[part] = make("div", part);
@@ -81,30 +65,26 @@ function seat(stage, plots) {
   return seated;
 }
 
+function look(stage, panel, view) {
+  stage.views[panel.plot.space] = view;
+  show(stage, stage.index);
+}
+
+// A close-up names the whole picture's ranges; zooming out goes there, and from there back to the close-up.
+function zoomOut(stage, panel) {
+  const whole = panel.plot.layout.meta?.whole;
+  panel.drawn = [];
+  look(stage, panel, stage.views[panel.plot.space] === whole ? undefined : whole);
+}
+
 function listen(stage, panel) {
   const { div } = panel;
-  const look = (view) => {
-    stage.views[panel.plot.space] = view;
-    show(stage, stage.index);
-  };
   div.on("plotly_relayout", (change) => {
     if (panel.plot.space && Object.keys(change).some((key) => key.includes("axis.range")))
-      look([div.layout.xaxis.range, div.layout.yaxis.range]);
+      look(stage, panel, [div.layout.xaxis.range, div.layout.yaxis.range]);
     else paint(panel);
   });
-  div.on("plotly_doubleclick", () => {
-    panel.drawn = [];
-    look(undefined);
-  });
-  div.on("plotly_click", ({ points: [hit] }) => {
-    if (hit.data.meta === "points") stage.send({ point: hit.pointNumber });
-    else if (hit.data.meta) stage.send({ trace: hit.data.meta, at: hit.pointNumber });
-  });
-  div.onclick = ({ clientX, clientY }) => {
-    const { xaxis, yaxis } = div._fullLayout, box = div.getBoundingClientRect();
-    if (div.layout.meta === "sketch")
-      stage.send({ x: xaxis.p2l(clientX - box.left - xaxis._offset), y: yaxis.p2l(clientY - box.top - yaxis._offset) });
-  };
+  followPointer(stage, panel);
 }
 
 async function draw(stage, panel, [width, height]) {
@@ -135,7 +115,7 @@ async function show(stage, index) {
     part(".count").textContent = `${stage.index + 1} / ${steps.length}`;
     part(".sentence").replaceChildren(make("b", "", step.stage), step.sentence);
     part(".formula").innerHTML = step.formula;
-    window.l1coreStep = last ? 0 : stage.index + 1;
+    if (root.isConnected) tellStep(last ? 0 : stage.index + 1);
     if (last) pause(stage);
   }
   const panels = seat(stage, step.plots), sizes = panels.map(({ div }) => [div.clientWidth, div.clientHeight]);
@@ -143,70 +123,39 @@ async function show(stage, index) {
   root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
 }
 
-function pause(stage) {
-  stage.timer = clearTimeout(stage.timer);
-  stage.root.querySelector(".play").textContent = "Play";
-}
-
-async function play(stage, index) {
-  stage.root.querySelector(".play").textContent = "Pause";
-  const lingers = stage.steps[index].stage !== stage.steps[index + 1]?.stage || stage.steps[index].stage !== stage.steps[index - 1]?.stage;
-  stage.timer = setTimeout(() => play(stage, stage.index + 1), lingers ? 1600 : 280);
-  await show(stage, index);
-}
-
 function create(root) {
-  const stage = { root, panels: [], views: {}, index: 0 }, part = (name) => root.querySelector(name);
-  const go = (index) => (pause(stage), show(stage, index));
-  const actions = {
-    Home: () => go(0),
-    End: () => go(Infinity),
-    ArrowLeft: () => go(stage.index - 1),
-    ArrowRight: () => go(stage.index + 1),
-    " ": () => (stage.timer ? pause(stage) : play(stage, (stage.index + 1) % stage.steps.length)),
-  };
-  Object.assign(actions, { PageUp: actions.ArrowLeft, PageDown: actions.ArrowRight });
-  for (const button of root.querySelectorAll("[data-key]")) button.onclick = actions[button.dataset.key];
-  part(".scrub").oninput = ({ target }) => go(Number(target.value));
-  stage.onkey = (event) => {
-    const elsewhere = !root.contains(event.target) && event.target.closest("input, textarea, button, summary, [role=slider], [role=grid], canvas");
-    if (!stage.timeline || !stage.steps || elsewhere || event.altKey || event.ctrlKey || event.metaKey || !actions[event.key]) return;
-    event.preventDefault();
-    actions[event.key]();
-  };
-  document.addEventListener("keydown", stage.onkey);
-  // A control that was used with the mouse gives the keys back, or a clicker would go on moving it.
-  stage.onpointer = ({ target }) => {
-    const opensList = target.closest?.("[data-testid=stSelectbox], [data-testid=stNumberInput], [data-testid=stPopover], .l1-link input");
-    if (stage.timeline && !opensList)
-      setTimeout(() => document.activeElement.matches("button, [role=slider], [type=range], [type=checkbox]") && document.activeElement.blur(), 50);
-  };
-  document.addEventListener("pointerup", stage.onpointer, true);
+  const stage = { root, panels: [], views: {}, index: 0, events: [] };
+  wirePlayer(stage);
   stage.observer = new ResizeObserver(() => stage.steps && show(stage, stage.index));
-  stage.observer.observe(part(".panels"));
+  stage.observer.observe(root.querySelector(".panels"));
   return stage;
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
+// The link or lesson whose step has been taken up, and the number of the last click in any chart.
+let cued, clicks = 0;
+
+export default function ({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".l1-stage");
   const stage = (root.stage ??= create(root));
-  stage.send = (click) => setTriggerValue("click", click);
-  stage.timeline = data.steps.length > 1 || data.cue !== null;
+  // The server may see only the last of several quick reports, so each holds the clicks before it too.
+  stage.send = (click) => {
+    stage.events = [...stage.events.filter(({ number }) => number > data.handled), { ...click, number: ++clicks }];
+    setStateValue("report", stage.events);
+  };
+  stage.timeline = data.cue !== null;
   root.classList.toggle("timeline", stage.timeline);
   root.style.setProperty("--height", data.height);
   import(new URL(data.plotly, location)).then(() => {
-    const [cue, step] = data.cue ?? [], atEnd = stage.index === stage.steps?.length - 1;
-    const index = cue !== stage.cue ? (step || Infinity) - 1 : atEnd ? Infinity : stage.index;
-    stage.cue = cue;
+    let index = !stage.steps || stage.index === stage.steps.length - 1 ? Infinity : stage.index;
+    if (stage.timeline && data.cue.loaded !== cued) [cued, index] = [data.cue.loaded, (data.cue.step || Infinity) - 1];
     unpack(stage, data);
     show(stage, index);
   });
   return () => {
-    if (stage.timeline) window.l1coreStep = 0;
+    if (root.isConnected) return;
+    if (!document.querySelector(".l1-stage.timeline")) tellStep(0);
     pause(stage);
     stage.observer.disconnect();
-    document.removeEventListener("keydown", stage.onkey);
-    document.removeEventListener("pointerup", stage.onpointer, true);
     for (const { div } of stage.panels) Plotly.purge(div);
   };
 }
