@@ -20,10 +20,10 @@ from sklearn.preprocessing import scale
 
 from l1core import LabelPropagation, Recipe, SpectralClustering
 from l1core.data import catalogue
-from l1core.learn.choose import NEIGHBOURS
 from l1core.learn.propagation import propagate
 from l1core.learn.scores import cluster_scores
 from l1core.learn.spectral import spectral_clustering
+from l1core.selection.choose import NEIGHBOURS
 
 Labelled = tuple[np.ndarray, np.ndarray]
 MAX_POINTS, LABELS_PER_CLASS = 2500, 3

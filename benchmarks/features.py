@@ -17,11 +17,11 @@ import l1core
 from l1core.data import export
 from l1core.data.projection import project
 from l1core.data.reader import read_dataset
-from l1core.learn.choose import choose_graph
 from l1core.learn.labels import draw_labels
 from l1core.learn.propagation import propagate
 from l1core.learn.rls import rls_path
 from l1core.learn.spectral import spectral_clustering
+from l1core.selection.choose import choose_graph
 
 SIZES = (1000, 10_000)
 FORMATS = {"a CSV": ".csv", "Excel": ".xlsx", "Parquet": ".parquet", "NPZ": ".npz", "MAT": ".mat"}

@@ -12,10 +12,13 @@ from pathlib import Path
 import numpy as np
 from sklearn.datasets import load_digits, make_moons
 
+from l1core._numeric.work import (
+    core_count,
+    serial_blas,
+)
 from l1core.lasso.certificate import objectives
-from l1core.lasso.problem import Problem, pose
-from l1core.lasso.solve import SOLVERS, Engine
-from l1core.lasso.threads import core_count, serial_blas
+from l1core.lasso.problem import Problem, make_problem
+from l1core.lasso.solve import SOLVERS, Solver
 
 FILES = ("coil20", "yaleb32", "mnist5k", "usps", "pendigits")
 LAMS = (0.3, 0.1)
@@ -23,10 +26,10 @@ LAMS = (0.3, 0.1)
 
 def problems(folder: Path | None) -> Iterator[tuple[str, Problem]]:
     moons = make_moons(3000, noise=0.1, random_state=0)[0]
-    yield "moons (Gaussian)", pose(moons, "gaussian", l2=0.5, positive=True)
-    yield "digits", pose(load_digits().data)
+    yield "moons (Gaussian)", make_problem(moons, "gaussian", l2=0.5, positive=True)
+    yield "digits", make_problem(load_digits().data)
     for name in FILES if folder else ():
-        yield name, pose(np.load(f"{folder}/{name}.npz")["X"].astype(float))
+        yield name, make_problem(np.load(f"{folder}/{name}.npz")["X"].astype(float))
 
 
 def timed(solver: str, problem: Problem, nodes: np.ndarray, lam: float) -> tuple[float, np.ndarray]:
@@ -34,17 +37,19 @@ def timed(solver: str, problem: Problem, nodes: np.ndarray, lam: float) -> tuple
     lams, times = np.full((len(nodes), 1), lam), [np.inf]
     while len(times) <= 3 and sum(times[1:]) < 0.4:
         start = time.perf_counter()
-        (codes,) = Engine(solver).solve(replace(problem, memo={}), problem.form, nodes, lams)
+        (codes,) = Solver(solver).solve(replace(problem, memo={}), problem.design, nodes, lams)
         times.append(time.perf_counter() - start)
-    return min(times) * problem.size / len(nodes), objectives(problem.form, nodes, lams[:, 0], codes.weights)
+    return min(times) * problem.size / len(nodes), objectives(
+        problem.design, nodes, lams[:, 0], codes.weights
+    )
 
 
 def table_row(name: str, problem: Problem, lam: float) -> str:
-    n, columns = problem.form.points.shape
+    n, columns = problem.design.points.shape
     sample = np.random.default_rng(0).choice(n, np.clip(40_000_000 // (n * columns), 16, 200), replace=False)
     # The first solve of a screen or a solver may compile it.
     for solver in SOLVERS:
-        Engine(solver).solve(replace(problem, memo={}), problem.form, sample[:1], np.array([[lam]]))
+        Solver(solver).solve(replace(problem, memo={}), problem.design, sample[:1], np.array([[lam]]))
     default, expected = timed("pruned", problem, np.arange(n), lam)
     seconds, worst = {}, 0.0
     for solver, nodes in (("castnet", np.arange(n)), ("lars", sample), ("cd", sample)):

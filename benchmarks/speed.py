@@ -10,7 +10,7 @@ from peers import PEERS, Timed
 from suite import LAMS, SPEED_SUITE, best_time, geometric_mean, heading, points, row
 
 from l1core import lasso_graph
-from l1core.lasso.kernels import standardise
+from l1core.lasso.design import standardise
 
 Cell = tuple[str, np.ndarray, float]
 

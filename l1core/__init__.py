@@ -6,23 +6,18 @@ Names are imported on first use, so that the command starts at once and a graph 
 from importlib import import_module
 from typing import Any
 
-_HOMES = {
-    "lasso_graph": "graphs.l1",
-    "lasso_graphs": "graphs.l1",
-    "LassoGraph": "graphs.l1",
-    "knn_graph": "graphs.similarity",
-    "epsilon_graph": "graphs.similarity",
-    "full_graph": "graphs.similarity",
-    "Recipe": "graphs.recipe",
-    "diagnose": "graphs.diagnostics",
-    "sweep": "learn.sweep",
-    "Cancelled": "lasso.threads",
-    "lars_path": "lasso.lars",
-    "SpectralClustering": "learn.estimators",
-    "LabelPropagation": "learn.estimators",
-    "LaplacianRLS": "learn.estimators",
-    "L1GraphTransformer": "learn.estimators",
+_MODULES = {
+    "graphs.graph": ["Graph"],
+    "graphs.recipe": ["Recipe"],
+    "graphs.builders": ["lasso_graph", "lasso_graphs", "knn_graph", "epsilon_graph", "full_graph"],
+    "graphs.lasso_graph": ["LassoGraph"],
+    "graphs.diagnostics": ["diagnose"],
+    "selection.sweep": ["sweep"],
+    "lasso.lars": ["lars_path"],
+    "estimators": ["SpectralClustering", "LabelPropagation", "LaplacianRLS", "L1GraphTransformer"],
+    "_numeric.work": ["running", "Cancelled"],
 }
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)
 
 

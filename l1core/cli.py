@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
     from l1core.data.dataset import Dataset
-    from l1core.graphs.recipe import Graph, Recipe
+    from l1core.graphs.recipe import Recipe
 
 _FILE_OPTIONS = (
     "label",
@@ -67,12 +67,12 @@ def _graph(args: argparse.Namespace) -> None:
     from l1core.graphs.diagnostics import complaints, diagnose
 
     recipe = _recipe(args)
-    if recipe.kind != "l1" and (args.coefficients or args.scheduler):
+    if "solver" not in recipe.settings() and (args.coefficients or args.scheduler):
         raise ValueError("--coefficients and --scheduler apply only to --graph l1.")
     data = _read(args, suffixes=(".npz", ".graphml"))
-    with _cluster_client(args.scheduler) as client, _progress() as progress:
-        graph = recipe.build(data.X, progress=progress, client=client)
-    found = diagnose(graph.affinity)
+    with _cluster_client(args.scheduler) as client, _running(args, client):
+        graph = recipe.build(data.X)
+    found = diagnose(graph)
     _tell([f"Built {graph.recipe}. Edges: {found.edges:,}; components: {found.components:,}."])
     if graph.lasso:
         _tell([f"The optimality conditions hold within {graph.lasso.violation:.1e} of λ."])
@@ -89,37 +89,32 @@ def _graph(args: argparse.Namespace) -> None:
 def _cluster(args: argparse.Namespace) -> None:
     from l1core.data.export import results_csv
     from l1core.learn.spectral import spectral_clustering
+    from l1core.selection.choose import graph_as_asked
 
     asked, data = _graph_choice(args), _read(args)
-    graph = _build(asked, data, None)
-    result = spectral_clustering(graph.affinity, args.clusters, points=graph.points, seed=args.seed)
-    _tell(result.notes)
+    with _running(args):
+        choice = graph_as_asked(asked, data.X)
+        result = spectral_clustering(choice.graph, args.clusters, seed=args.seed)
+    _tell([choice.reason, *result.notes])
     _write(args, results_csv(data, {**_given_labels(data), "cluster": result.labels}))
 
 
 def _propagate(args: argparse.Namespace) -> None:
+    import numpy as np
+
     from l1core.data.export import class_names, results_csv
-    from l1core.learn.propagation import propagate
+    from l1core.learn.classifiers import CLASSIFIERS
+    from l1core.selection.choose import graph_as_asked
 
     asked, data = _graph_choice(args), _read(args)
     if not data.classes:
         raise ValueError("No row has a label; give --label a column with at least one label for each class.")
-    graph = _build(asked, data, data.y)
-    result = propagate(graph.affinity, data.y, points=graph.points)
-    _tell(result.notes)
-    _write(
-        args,
-        results_csv(data, {**_given_labels(data), "prediction": class_names(data.classes, result.labels)}),
-    )
-
-
-def _build(asked: "Recipe | str", data: "Dataset", y: Any) -> "Graph":
-    from l1core.learn.choose import graph_as_asked
-
-    with _progress() as progress:
-        choice = graph_as_asked(asked, data.X, y, progress)
-    _tell([choice.reason])
-    return choice.graph
+    with _running(args):
+        choice = graph_as_asked(asked, data.X, data.y)
+        result = CLASSIFIERS[args.learner](choice.graph, data.y)
+    _tell([choice.reason, *result.notes])
+    predicted = class_names(data.classes, np.where(data.y < 0, result.labels, data.y))
+    _write(args, results_csv(data, {**_given_labels(data), "prediction": predicted}))
 
 
 def _given_labels(data: "Dataset") -> dict[str, Any]:
@@ -130,19 +125,19 @@ def _given_labels(data: "Dataset") -> dict[str, Any]:
 
 def _recipe(args: argparse.Namespace) -> "Recipe":
     """The graph asked for. Without ``--graph`` it is the first kind that reads every setting given."""
-    from l1core.graphs.recipe import SETTINGS, Recipe
+    from l1core.graphs.kinds import KINDS
+    from l1core.graphs.recipe import Recipe
 
     given = _given(args, _GRAPH_OPTIONS)
-    kinds = list(SETTINGS) if args.graph == "auto" else [args.graph]
-    unread = {kind: [name for name in given if name not in (*SETTINGS[kind], "scale")] for kind in kinds}
+    kinds = list(KINDS) if args.graph == "auto" else [args.graph]
+    unread = {
+        kind: [name for name in given if name not in (*KINDS[kind].settings, "scale")] for kind in kinds
+    }
     kind = min(kinds, key=lambda kind: len(unread[kind]))
     if unread[kind]:
         raise ValueError(
             f"--{unread[kind][0]} does not apply to the {kind} graph; drop it or change --graph."
         )
-    # As in the library, a named kernel or a distance refers to the columns as they are.
-    as_given = any(given.get(name, "auto") != "auto" for name in ("kernel", "sigma", "epsilon"))
-    given.setdefault("scale", "none" if as_given else "auto")
     return Recipe(kind, **given)
 
 
@@ -197,12 +192,15 @@ def _cluster_client(address: str | None) -> Any:
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[float], Any]]:
+def _running(args: argparse.Namespace, client: Any = None) -> Iterator[None]:
     from tqdm import tqdm
 
+    from l1core._numeric.work import running
+
     # disable=None shows the bar only on a terminal.
-    with tqdm(total=1.0, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", disable=None, leave=False) as bar:
-        yield lambda share: bar.update(share - bar.n)
+    bar = tqdm(total=1.0, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", disable=None, leave=False)
+    with bar, running(progress=lambda share: bar.update(share - bar.n), threads=args.threads, client=client):
+        yield
 
 
 def _tell(sentences: Iterable[str]) -> None:
@@ -237,6 +235,7 @@ def _parser() -> argparse.ArgumentParser:
             "file", type=Path, metavar="FILE", help="CSV, TSV, Excel, Parquet, NPY, NPZ or MAT"
         )
         command.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
+        command.add_argument("--threads", type=int, metavar="N", help="default: one a core")
         _add_file_options(command.add_argument_group("reading the file").add_argument)
         _add_graph_options(command.add_argument_group("the graph").add_argument)
         return command.add_argument
@@ -247,7 +246,10 @@ def _parser() -> argparse.ArgumentParser:
     add = add_command("cluster", _cluster, "write each row's cluster, found by spectral clustering")
     add("--clusters", type=int, required=True, metavar="K", help="the number of clusters")
     add("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")
-    add_command("propagate", _propagate, "write each row's class, spread from the rows that have a label")
+    add = add_command(
+        "propagate", _propagate, "write each row's class, spread from the rows that have a label"
+    )
+    add("--learner", type=learner, default="propagation", metavar="NAME", help="propagation (default) or rls")
     return parser
 
 
@@ -265,13 +267,7 @@ def _add_file_options(add: Callable[..., Any]) -> None:
 
 
 def _add_graph_options(add: Callable[..., Any]) -> None:
-    kinds = ("auto", "l1", "knn", "mutual_knn", "epsilon", "full")
-    add(
-        "--graph",
-        choices=kinds,
-        default="auto",
-        help="auto: what the settings imply; learners choose by the data",
-    )
+    add("--graph", type=kind, default="auto", metavar="KIND", help="l1, knn, epsilon... (default: chosen)")
     add("--lam", type=number, metavar="X", help="the L1 graph's lambda; larger is sparser (default: auto)")
     add("--kernel", choices=("auto", "linear", "gaussian"), help="the L1 graph's kernel")
     add("--solver", choices=("pruned", "castnet", "lars", "cd"), help="default: pruned")
@@ -284,6 +280,25 @@ def _add_graph_options(add: Callable[..., Any]) -> None:
 # argparse puts these functions' names in its messages: "invalid number value".
 def number(text: str) -> float | str:
     return text if text == "auto" else float(text)
+
+
+def kind(text: str) -> str:
+    from l1core.graphs.kinds import KINDS
+
+    return _one_of(text, ["auto", *KINDS])
+
+
+def learner(text: str) -> str:
+    from l1core.learn.classifiers import CLASSIFIERS
+
+    return _one_of(text, list(CLASSIFIERS))
+
+
+def _one_of(text: str, names: list[str]) -> str:
+    """As argparse's ``choices``, which would import the library for ``--help`` too."""
+    if text not in names:
+        raise argparse.ArgumentTypeError(f"invalid choice: {text!r} (choose from {', '.join(names)})")
+    return text
 
 
 def seed(text: str) -> int:

@@ -23,8 +23,8 @@ def node_terms(X, graph):
 
 
 def violation(X, graph):
-    """The worst breach of the optimality conditions over all nodes and candidates, as a share of lambda."""
-    positive, worst = graph.problem.form.positive, 0.0
+    """The largest violation of the optimality conditions over all nodes and candidates, as a share of lambda."""
+    positive, worst = graph.problem.design.positive, 0.0
     for p, (w, target, fitted, _) in enumerate(node_terms(X, graph)):
         assert w[p] == 0
         assert not positive or w.min() >= 0
@@ -44,7 +44,7 @@ def objectives(X, graph):
 
 
 def awkward(seed):
-    """Small data with ties, repeats, negated and constant rows, near twins or a low rank."""
+    """Small data with ties, repeats, negated and constant rows, near duplicates or a low rank."""
     rng = np.random.default_rng(seed)
     n, m = rng.integers(4, 70), rng.choice([2, 3, 5, 8, 20, 40, 90])
     if seed % 3 == 0:

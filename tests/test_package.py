@@ -11,17 +11,28 @@ import pytest
 
 from tests.browser import ROOT, chromium, server, settle
 
-LAYERS = ["data", "lasso", "graphs", "learn", "figures", "ui"]
+LAYERS = [
+    *("_numeric", "data", "neighbors", "linalg", "lasso", "graphs", "learn", "selection", "estimators"),
+    *("figures", "ui", "cli"),
+]
+# A path that the docs show, which only passes on a name from the layer above.
+FORWARDER = ROOT / "l1core/learn/choose.py"
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from (package + alias.name for alias in node.names)
 
 
 def test_imports_point_one_way():
-    for level, layer in enumerate(LAYERS):
-        for path in (ROOT / "l1core" / layer).rglob("*.py"):
-            nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-            names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-            names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-            barred = [f"l1core.{above}" for above in LAYERS[level + 1 :]] + ["streamlit"] * (layer != "ui")
-            assert not [name for name in names if name.startswith(tuple(barred))], path
+    for path in set((ROOT / "l1core").rglob("*.py")) - {FORWARDER, ROOT / "l1core/__init__.py"}:
+        layer = path.relative_to(ROOT / "l1core").parts[0].removesuffix(".py")
+        barred = [f"l1core.{above}." for above in LAYERS[LAYERS.index(layer) + 1 :]]
+        if layer != "ui":
+            barred.append("streamlit.")
+        assert not [name for name in imported_by(path) if f"{name}.".startswith(tuple(barred))], path
 
 
 def test_the_library_loads_neither_streamlit_nor_plotly():

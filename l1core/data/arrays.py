@@ -1,12 +1,14 @@
 """The check that every array of points passes on its way into the library."""
 
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-MAX_CELLS = 1_000_000_000
+# The most cells of a sparse X that are made dense, and the most edges in a graph.
+MAX_DENSE_CELLS, MAX_EDGES = 1_000_000_000, 25_000_000
 
 
 def as_points(X: Any, min_points: int = 2, *, columns: int | None = None) -> np.ndarray:
@@ -15,9 +17,9 @@ def as_points(X: Any, min_points: int = 2, *, columns: int | None = None) -> np.
     The result may be ``X`` itself, so it must not be written to.
     """
     if sparse.issparse(X):
-        if np.prod(X.shape, dtype=float) > MAX_CELLS:
+        if np.prod(X.shape, dtype=float) > MAX_DENSE_CELLS:
             raise ValueError(
-                f"X has shape {X.shape}, over the limit of {MAX_CELLS:,} cells; reduce it first."
+                f"X has shape {X.shape}, over the limit of {MAX_DENSE_CELLS:,} cells; reduce it first."
             )
         X = X.toarray()
     try:
@@ -44,13 +46,10 @@ def as_points(X: Any, min_points: int = 2, *, columns: int | None = None) -> np.
 
 def as_positive(name: str, value: Any, *, or_zero: bool = False) -> float:
     """Return a parameter as a float, or raise ValueError unless it is a finite positive number."""
-    if (
-        isinstance(value, Real)
-        and np.isfinite(float(value))
-        and (float(value) > 0 or (or_zero and value == 0))
-    ):
+    if isinstance(value, Real) and (0 < float(value) < np.inf or (or_zero and value == 0)):
         return float(value)
-    raise ValueError(f"{name} must be {'zero or ' * or_zero}a positive number, not {value!r}.")
+    wanted = "zero or a positive number" if or_zero else "a positive number"
+    raise ValueError(f"{name} must be {wanted}, not {value!r}.")
 
 
 def as_count(name: str, value: Any) -> int:
@@ -60,7 +59,7 @@ def as_count(name: str, value: Any) -> int:
     raise ValueError(f"{name} must be a whole number from 1 up, not {value!r}.")
 
 
-def as_option(name: str, value: Any, options: tuple[str, ...]) -> str:
+def as_option(name: str, value: Any, options: Collection[str]) -> str:
     """Return a parameter unchanged, or raise ValueError unless it is one of the options."""
     if isinstance(value, str) and value in options:
         return value

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from l1core._numeric.work import report
+from l1core.data.arrays import as_option
+
 METHODS = ("pca", "tsne")
 # t-SNE needs only the neighbours, and these survive a cut to this many principal components.
 _TSNE_WIDTH = 50
@@ -17,8 +20,8 @@ def project(X: np.ndarray, method: str = "pca", seed: int = 0) -> np.ndarray:
     >>> project(np.array([[0.0, 0, 0], [0, 0, 2], [0, 0, 7]]))[:, 0].round().tolist()
     [-3.0, -1.0, 4.0]
     """
-    if method not in METHODS:
-        raise ValueError(f"method is {method!r}; choose from {', '.join(METHODS)}.")
+    as_option("method", method, METHODS)
+    report()
     X = np.asarray(X, dtype=float)
     if X.shape[1] <= 2:
         return _two_columns(X)

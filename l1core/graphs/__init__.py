@@ -1,1 +1,1 @@
-"""Affinity matrices from points: L1, kNN, epsilon and full graphs, their Laplacians and diagnostics."""
+"""Graphs: the `Graph` value, its kinds, the `Recipe` that builds one, and diagnostics."""

@@ -6,12 +6,14 @@ from numbers import Integral
 import numpy as np
 from scipy import sparse
 
-from l1core.graphs.l1 import LassoGraph
+from l1core._numeric.work import (
+    serial_blas,
+)
+from l1core.graphs.lasso_graph import LassoGraph
 from l1core.lasso.castnet import VERDICTS, Trace, trace_node
-from l1core.lasso.kernels import Form, is_candidate, similarities
+from l1core.lasso.design import Design, is_candidate, similarities
 from l1core.lasso.lars import ENDS, node_path
 from l1core.lasso.problem import MIN_LAM
-from l1core.lasso.threads import serial_blas
 
 # A path goes on to this share of the graph's lambda, but for no more than so many knots.
 PATH_END, KNOTS_BEYOND = 1 / 3, 60
@@ -61,45 +63,45 @@ class EdgePath:
     scores: np.ndarray
 
 
-def _node_of(graph: LassoGraph, row: int) -> tuple[Form, int]:
-    group = graph.problem.twins.group
+def _node_of(graph: LassoGraph, row: int) -> tuple[Design, int]:
+    group = graph.problem.duplicates.group
     if not isinstance(row, Integral) or not 0 <= row < len(group):
         raise ValueError(f"row must be a whole number from 0 to {len(group) - 1}, not {row!r}.")
-    return graph.problem.with_twins(), int(group[row])
+    return graph.problem.with_duplicates(), int(group[row])
 
 
-def _kernel_rows(form: Form, p: int, nodes: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def _kernel_rows(design: Design, p: int, nodes: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """K[nodes, columns] in node p's problem."""
     block, index = np.empty((len(nodes), len(columns))), columns.astype(np.int32)
     for out, u in zip(block, nodes, strict=True):
-        similarities(out, form, p, int(u), index)
+        similarities(out, design, p, int(u), index)
     return block
 
 
 def _shares(graph: LassoGraph, row: int, nodes: np.ndarray) -> sparse.csr_matrix:
-    """(nodes, N): how a weight of 1 on each node falls to its twins, in the code of this row."""
+    """(nodes, N): how a weight of 1 on each node falls to its duplicates, in the code of this row."""
     problem, count = graph.problem, len(nodes)
-    at = np.full(count, problem.twins.group[row]), nodes
+    at = np.full(count, problem.duplicates.group[row]), nodes
     spread = problem.unmerge(sparse.csr_matrix((np.ones(count), at), shape=(problem.size,) * 2))[row]
     place = np.zeros(problem.size, int)
     place[nodes] = np.arange(count)
-    at = place[problem.twins.group[spread.indices]], spread.indices
+    at = place[problem.duplicates.group[spread.indices]], spread.indices
     return sparse.csr_matrix((spread.data, at), shape=(count, spread.shape[1]))
 
 
 def rebuild(graph: LassoGraph, row: int) -> Rebuilt:
     """Rebuild a point from its row of ``graph.coefficients``."""
-    (form, p), twins, code = _node_of(graph, row), graph.problem.twins, graph.coefficients[row]
+    (design, p), duplicates, code = _node_of(graph, row), graph.problem.duplicates, graph.coefficients[row]
     order = np.argsort(-abs(code.data), kind="stable")
     neighbours, weights = code.indices[order], code.data[order]
     rows, terms = np.r_[row, neighbours], np.r_[1, -weights]
-    nodes, signs = twins.group[rows], twins.sign[rows]
-    K = _kernel_rows(form, p, nodes, nodes)
+    nodes, signs = duplicates.group[rows], duplicates.sign[rows]
+    K = _kernel_rows(design, p, nodes, nodes)
     left = max(float((signs * terms) @ K @ (signs * terms)), 0.0)
     rebuilt = Rebuilt(neighbours, weights, left**0.5, float(K[0, 0] - left))
     if graph.kernel == "gaussian":
         return rebuilt
-    vectors = form.points[nodes] * signs[:, None] * np.sqrt(form.points.shape[1])
+    vectors = design.points[nodes] * signs[:, None] * np.sqrt(design.points.shape[1])
     point, parts = vectors[0], vectors[1:]
     return replace(
         rebuilt, point=point, parts=parts, reconstruction=weights @ parts, residual=terms @ vectors
@@ -107,23 +109,23 @@ def rebuild(graph: LassoGraph, row: int) -> Rebuilt:
 
 
 def edge_path(graph: LassoGraph, row: int) -> EdgePath:
-    """Follow a point's weights as lambda falls. Twins that share a weight enter as one, named by one row."""
-    (form, p), twins, lam = _node_of(graph, row), graph.problem.twins, float(graph.lam[row])
-    everyone = np.arange(len(form.ridge))
-    target = _kernel_rows(form, p, np.array([p]), everyone)[0]
-    barred = (everyone == p) & (not is_candidate(form, p, p))
+    """Follow a point's weights as lambda falls. Duplicates that share a weight enter as one, named by one row."""
+    (design, p), duplicates, lam = _node_of(graph, row), graph.problem.duplicates, float(graph.lam[row])
+    everyone = np.arange(len(design.ridge))
+    target = _kernel_rows(design, p, np.array([p]), everyone)[0]
+    barred = (everyone == p) & (not is_candidate(design, p, p))
     # A point with no edge at the graph's lambda is followed until it has some.
-    first_edge = np.where(barred, 0, target if form.positive else abs(target)).max()
-    path = node_path(form, p, PATH_END * (min(lam, first_edge) if first_edge > MIN_LAM else lam))
+    first_edge = np.where(barred, 0, target if design.positive else abs(target)).max()
+    path = node_path(design, p, PATH_END * (min(lam, first_edge) if first_edge > MIN_LAM else lam))
     count = np.count_nonzero(path.lams > lam) + KNOTS_BEYOND
     lams, columns = path.lams[:count], path.columns[:count][:-1]
     events = np.r_[path.events[:count][:-1], ENDS]
     active = columns[np.sort(np.unique(columns, return_index=True)[1])]
     weights = path.knots[:count][:, active].toarray()
     with serial_blas():
-        scores = target - weights @ _kernel_rows(form, p, active, everyone)
-    scores[:, active] -= weights * np.where(active == p, form.own_ridge[p], form.ridge[active])
-    closest = ((scores if form.positive else abs(scores)) / lams[:, None]).max(axis=0)
+        scores = target - weights @ _kernel_rows(design, p, active, everyone)
+    scores[:, active] -= weights * np.where(active == p, design.own_ridge[p], design.ridge[active])
+    closest = ((scores if design.positive else abs(scores)) / lams[:, None]).max(axis=0)
     idle = np.setdiff1d(everyone[~barred], active)
     misses = idle[np.argsort(-closest[idle], kind="stable")[:NEAR_MISSES]]
     shares = _shares(graph, row, np.r_[active, misses])
@@ -138,22 +140,22 @@ def edge_path(graph: LassoGraph, row: int) -> EdgePath:
         rows,
         int(shares[len(active) :].nnz),
         weights @ shares[: len(active), rows],
-        scores[:, twins.group[rows]] * twins.sign[rows] * twins.sign[row],
+        scores[:, duplicates.group[rows]] * duplicates.sign[rows] * duplicates.sign[row],
     )
 
 
 def pruning_trace(graph: LassoGraph, row: int, rank: int | None = None) -> Trace:
     """Solve a point's lasso by Castnet with m = ``rank``, and return its rounds with a column for each row.
 
-    Twins are one candidate to the solver, so they share an interval and a verdict.
+    Duplicates are one candidate to the solver, so they share an interval and a verdict.
     """
-    (form, p), twins = _node_of(graph, row), graph.problem.twins
+    (design, p), duplicates = _node_of(graph, row), graph.problem.duplicates
     with serial_blas():
-        trace = trace_node(form, p, float(graph.lam[row]), rank)
-    sign = twins.sign * twins.sign[row]
+        trace = trace_node(design, p, float(graph.lam[row]), rank)
+    sign = duplicates.sign * duplicates.sign[row]
     sign[row] = np.nan
-    lo, hi, score = (values[:, twins.group] * sign for values in (trace.lo, trace.hi, trace.score))
-    verdict = trace.verdict[:, twins.group]
+    lo, hi, score = (values[:, duplicates.group] * sign for values in (trace.lo, trace.hi, trace.score))
+    verdict = trace.verdict[:, duplicates.group]
     verdict[:, row] = VERDICTS.index("self")
     used = np.unique(trace.weights.indices)
     return replace(
@@ -163,5 +165,5 @@ def pruning_trace(graph: LassoGraph, row: int, rank: int | None = None) -> Trace
         hi=np.maximum(lo, hi),
         score=score,
         weights=trace.weights[:, used] @ _shares(graph, row, used),
-        moment=trace.moment[:, twins.group],
+        moment=trace.moment[:, duplicates.group],
     )

@@ -7,6 +7,8 @@ With V orthonormal, x = yV' + (a tail of length t) and r = qV' + (a tail of leng
 import numpy as np
 
 SAMPLE = 4096
+# The bound on a score of which nothing is known; compiled code assumes that there is no infinity.
+UNKNOWN = 1e30
 
 
 def top_directions(points: np.ndarray, m: int) -> np.ndarray:

@@ -1,16 +1,22 @@
 """Solving the pruned solver's chunks on a Dask cluster."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from l1core.lasso.kernels import Form
+from l1core._numeric.work import (
+    report,
+    running,
+    serial_blas,
+    stop_flag,
+)
+from l1core.lasso.design import Design
 from l1core.lasso.problem import Problem
 from l1core.lasso.pruned.chunks import Chunk, solve_chunk
 from l1core.lasso.pruned.screens import Plan, screen_for
-from l1core.lasso.threads import Crew, serial_blas
 
 # Chunks are bundled into about this many tasks a thread: enough to balance, and few enough to schedule.
 TASKS_PER_THREAD = 16
@@ -27,38 +33,39 @@ class _Parcel:
 
 
 def _solve_bundle(jobs: list[tuple[np.ndarray, np.ndarray]], parcel: _Parcel, plan: Plan) -> list[Chunk]:
-    crew = Crew(threads=1)
-    with serial_blas():
-        screen = screen_for(parcel.problem, parcel.problem.form, plan, crew)
-        return [solve_chunk(parcel.problem.form, screen, *job, crew.stop) for job in jobs]
+    with running(threads=1), serial_blas():
+        screen = screen_for(parcel.problem, parcel.problem.design, plan)
+        return [solve_chunk(parcel.problem.design, screen, *job, stop_flag()) for job in jobs]
 
 
 def solve_on_cluster(
-    client: Any,
-    problem: Problem,
-    form: Form,
-    plan: Plan,
-    jobs: list[tuple[np.ndarray, np.ndarray]],
-    crew: Crew,
+    client: Any, problem: Problem, design: Design, plan: Plan, jobs: list[tuple[np.ndarray, np.ndarray]]
 ) -> list[Chunk]:
     """Return each job's chunk. A worker fetches the data once and builds its own screen.
 
     The data is a task's result and not scattered, because the scheduler can run a task again when the
     workers that held its result have died.
     """
-    from distributed import as_completed
+    from distributed import wait
 
+    threads = sum(client.nthreads().values())
+    if not threads:
+        raise ValueError(
+            "The Dask cluster has no workers; start some, or call client.wait_for_workers(1) first."
+        )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
-        parcel = client.submit(_Parcel(replace(problem, form=form, memo={})), pure=False)
-    size = max(1, len(jobs) // (TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))))
+        parcel = client.submit(_Parcel(replace(problem, design=design, memo={})), pure=False)
+    size = max(1, len(jobs) // (TASKS_PER_THREAD * threads))
     bundles = [jobs[start : start + size] for start in range(0, len(jobs), size)]
     futures = client.map(_solve_bundle, bundles, parcel=parcel, plan=plan, pure=False)
     try:
-        for done, future in enumerate(as_completed(futures, loop=client.loop), 1):
-            if future.status == "error":
-                future.result()
-            crew.report(done / len(futures))
+        while pending := [future for future in futures if not future.done()]:
+            report(1 - len(pending) / len(futures))
+            with suppress(TimeoutError):
+                wait(pending, timeout=0.1)
+            if any(future.status == "error" for future in futures):
+                break  # gathering raises the error
         return [chunk for bundle in client.gather(futures) for chunk in bundle]
     finally:
         client.cancel([*futures, parcel])

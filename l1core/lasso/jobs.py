@@ -1,17 +1,19 @@
 """Sharing nodes out among threads and gathering their rows, for Castnet, LARS and `cd`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form, copy
+from l1core._numeric.jit import hot
+from l1core._numeric.loops import copy
+from l1core._numeric.work import (
+    parallel_map,
+)
+from l1core.lasso.design import Design
 from l1core.lasso.problem import Codes
 from l1core.lasso.support import Support, allocate_support
-from l1core.lasso.threads import Crew
 
 # In place of a violation: the node was stopped, outgrew its room, or has not been reached.
 UNFINISHED = -1.0
@@ -36,8 +38,8 @@ class Job(NamedTuple):
     stop: np.ndarray
 
 
-class Attempt(Codes):
-    """An answer that ``crew.stop`` may have cut short; only the ``finished`` nodes have weights."""
+class PartialCodes(Codes):
+    """An answer that the stop flag may have cut short; only the ``finished`` nodes have weights."""
 
     finished: np.ndarray
 
@@ -78,11 +80,11 @@ def run_jobs(
     work: Callable[[Job, Rows, Support], None],
     parts: Sequence[np.ndarray],
     counts: Sequence[str],
-    form: Form,
+    design: Design,
     nodes: np.ndarray,
     lam: np.ndarray,
-    crew: Crew,
-) -> Attempt:
+    stop: np.ndarray,
+) -> PartialCodes:
     """Solve each part (positions in ``nodes``) on one thread.
 
     ``work`` solves a job's unfinished nodes, and returns early at one that needs a larger support.
@@ -98,19 +100,20 @@ def run_jobs(
             if job.stop[0] or UNFINISHED not in job.violation:
                 break
         rows.length[job.violation == UNFINISHED] = 0
-        return as_matrix(rows, len(form.ridge))
+        return as_matrix(rows, len(design.ridge))
 
     # The spare counts keep two threads' tallies off one cache line.
     violation, tallies = np.full(len(nodes), UNFINISHED), np.zeros((len(parts), len(counts) + 8), np.int64)
     shares = np.split(violation, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
     jobs = [
-        Job(nodes[part].astype(np.int64), lam[part], share, tally, crew.stop)
+        Job(nodes[part].astype(np.int64), lam[part], share, tally, stop)
         for part, share, tally in zip(parts, shares, tallies, strict=True)
     ]
-    by_node = replace(crew, progress=lambda _: crew.report(float(np.mean(violation != UNFINISHED))))
     back = np.argsort(np.concatenate(parts))
-    weights = sparse.vstack(by_node.map(run, jobs), format="csr")[back]
+    weights = sparse.vstack(
+        parallel_map(run, jobs, stop, lambda: np.mean(violation != UNFINISHED)), format="csr"
+    )[back]
     totals = dict(zip(counts, tallies.sum(axis=0).tolist(), strict=False))
-    attempt = Attempt(weights, float(violation.max()), totals)
+    attempt = PartialCodes(weights, float(violation.max()), totals)
     attempt.finished = violation[back] != UNFINISHED
     return attempt

@@ -7,12 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from l1core._numeric.jit import hot
+from l1core._numeric.loops import copy, dot, subtract_rows
+from l1core._numeric.work import (
+    stop_flag,
+)
 from l1core.data.arrays import as_points, as_positive
-from l1core.lasso.jit import hot
+from l1core.lasso.design import NO_SELF, Design, is_candidate, magnitude, similarities
 from l1core.lasso.jobs import (
     UNFINISHED,
-    Attempt,
     Job,
+    PartialCodes,
     Rows,
     allocate_rows,
     as_matrix,
@@ -21,10 +26,8 @@ from l1core.lasso.jobs import (
     keep,
     run_jobs,
 )
-from l1core.lasso.kernels import NO_SELF, Form, copy, dot, is_candidate, pull, similarities, subtract_rows
 from l1core.lasso.scan import SCORES, STEPS, Scan, allocate_scan, finish, score_outside
 from l1core.lasso.support import Support, admit, drop, l1_norm, solve_gram
-from l1core.lasso.threads import Crew
 
 ENTERS, LEAVES, ENDS = 1, -1, 0
 NO_BUDGET = 1e300
@@ -86,7 +89,7 @@ def _size(s: Support, values: np.ndarray, lengths: np.ndarray) -> float:
 
 @hot
 def _next_event(
-    form: Form, p: int, s: Support, scan: Scan, lengths: np.ndarray, lam: float, end: float
+    design: Design, p: int, s: Support, scan: Scan, lengths: np.ndarray, lam: float, end: float
 ) -> tuple[float, int, int]:
     """Return how far lambda falls to the next knot, the event there, and its candidate.
 
@@ -104,8 +107,8 @@ def _next_event(
     final_noise = noise + NOISE * span * _size(s, s.direction, lengths)
     for u in range(len(scan.score)):
         final = scan.score[u] + span * scan.spare[u]
-        excess = pull(form, final) - end
-        if excess > final_noise * lengths[u] and is_candidate(form, p, u):
+        excess = magnitude(design, final) - end
+        if excess > final_noise * lengths[u] and is_candidate(design, p, u):
             slack = lam - (scan.score[u] if final > 0 else -scan.score[u])
             at = span * slack / (slack + excess) if slack > noise * lengths[u] else 0.0
             if at < fall or (at == fall and u < who):
@@ -115,7 +118,7 @@ def _next_event(
 
 @hot
 def _follow(
-    form: Form,
+    design: Design,
     p: int,
     end: float,
     budget: float,
@@ -131,7 +134,7 @@ def _follow(
     how fast each score outside the support changes as lambda falls.
     """
     s.size[:] = 0
-    lam, rates = max(score_outside(form, p, s, scan)[1], end), scan.spare
+    lam, rates = max(score_outside(design, p, s, scan)[1], end), scan.spare
     for knot in range(50 * len(s.member)):
         k = s.size[0]
         solve_gram(s, s.mark)
@@ -139,7 +142,7 @@ def _follow(
         subtract_rows(rates, scan.columns, scan.everyone[:k], s.direction)
         for u in s.member[:k]:
             scan.score[u] = rates[u] = 0.0
-        fall, event, who = _next_event(form, p, s, scan, lengths, lam, end)
+        fall, event, who = _next_event(design, p, s, scan, lengths, lam, end)
         left, growth = budget - l1_norm(s), dot(s.mark[:k], s.direction)
         if fall * growth >= left:
             fall, event, who = max(left, 0.0) / growth if k else 0.0, ENDS, -1
@@ -163,47 +166,49 @@ def _follow(
             log.lams[knot], log.events[knot], log.columns[knot] = lam, event, who
         if event == ENDS:
             return knot + 1
-        if stop[0] or (event == ENTERS and not admit(form, p, s, who, 0.0)):
+        if stop[0] or (event == ENTERS and not admit(design, p, s, who, 0.0)):
             break
         if event == ENTERS:
             s.mark[k] = entering
-            similarities(scan.columns[k], form, p, who, scan.everyone)
+            similarities(scan.columns[k], design, p, who, scan.everyone)
     return 0
 
 
 @hot
 def _solve_job(
-    form: Form, job: Job, rows: Rows, s: Support, scan: Scan, lengths: np.ndarray, log: _Log
+    design: Design, job: Job, rows: Rows, s: Support, scan: Scan, lengths: np.ndarray, log: _Log
 ) -> None:
     for i in range(len(job.nodes)):
         if job.violation[i] == UNFINISHED:
             p, lam = job.nodes[i], job.lam[i]
-            knots = _follow(form, p, lam, NO_BUDGET, s, scan, lengths, log, job.stop)
+            knots = _follow(design, p, lam, NO_BUDGET, s, scan, lengths, log, job.stop)
             job.tally[STEPS] += knots
             job.tally[SCORES] += knots * len(lengths)
-            job.violation[i] = finish(form, p, lam, s, scan, job) if knots else UNFINISHED
+            job.violation[i] = finish(design, p, lam, s, scan, job) if knots else UNFINISHED
             if job.violation[i] == UNFINISHED:
                 return
             keep(rows, i, s)
 
 
-def solve(form: Form, nodes: np.ndarray, lam: np.ndarray, crew: Crew) -> Attempt:
+def solve(design: Design, nodes: np.ndarray, lam: np.ndarray, stop: np.ndarray) -> PartialCodes:
     """Code ``nodes[i]`` at ``lam[i]``. Counts ``scores``, ``knots``, and final ``corrections``."""
-    lengths = np.ones(len(form.ridge))
+    lengths = np.ones(len(design.ridge))
 
     def work(job: Job, rows: Rows, support: Support) -> None:
-        _solve_job(form, job, rows, support, allocate_scan(form, support), lengths, _allocate_log(0, support))
+        _solve_job(
+            design, job, rows, support, allocate_scan(design, support), lengths, _allocate_log(0, support)
+        )
 
-    return run_jobs(work, chunks(len(nodes)), ("scores", "knots", "corrections"), form, nodes, lam, crew)
+    return run_jobs(work, chunks(len(nodes)), ("scores", "knots", "corrections"), design, nodes, lam, stop)
 
 
-def node_path(form: Form, p: int, lam: float, budget: float = NO_BUDGET) -> LarsPath:
+def node_path(design: Design, p: int, lam: float, budget: float = NO_BUDGET) -> LarsPath:
     """The path of node p, whose point is no longer than about 1, down to ``lam`` or up to the budget."""
-    n, stop = len(form.ridge), np.zeros(1, np.bool_)
-    lengths = np.ones(n) if form.gamma[p] else np.linalg.norm(form.points[:n], axis=1)
+    n, stop = len(design.ridge), stop_flag()
+    lengths = np.ones(n) if design.gaussian else np.linalg.norm(design.points[:n], axis=1)
     for support in growing_supports():
         log = _allocate_log(4 * len(support.member), support)
-        count = _follow(form, p, lam, budget, support, allocate_scan(form, support), lengths, log, stop)
+        count = _follow(design, p, lam, budget, support, allocate_scan(design, support), lengths, log, stop)
         if 0 < count <= len(log.lams):
             break
     return LarsPath(as_matrix(log.rows, n)[:count], *(part[:count] for part in log[1:]))
@@ -227,16 +232,18 @@ def lars_path(X: Any, y: Any, *, budget: float | None = None, lam: float | None 
     >>> path.coef.round(9), path.lams.round(9), path.columns
     (array([ 2.5, -0.5]), array([3. , 1. , 0.5]), array([ 0,  1, -1]))
     """
-    design, target = as_points(X, 1), np.asarray(y)
-    if target.shape != (len(design),) or target.dtype.kind not in "biuf" or not np.isfinite(target).all():
+    X, target = as_points(X, 1), np.asarray(y)
+    if target.shape != (len(X),) or target.dtype.kind not in "biuf" or not np.isfinite(target).all():
         raise ValueError(f"y must be a vector of {len(design)} finite numbers, one for each row of X.")
     end = 0.0 if lam is None else as_positive("lam", lam, or_zero=True)
     most = np.inf if budget is None else as_positive("budget", budget, or_zero=True)
-    target, k = target.astype(float), design.shape[1]
-    x_unit, y_unit = _unit(design), _unit(target)
-    points = np.ascontiguousarray(np.vstack([design.T / x_unit, target / y_unit]))
-    form = Form(points, np.zeros(k + 1), np.zeros(k), np.full(k + 1, NO_SELF), False)
-    path = node_path(form, k, end / x_unit / y_unit, min(most * x_unit / y_unit, NO_BUDGET))
+    target, k = target.astype(float), X.shape[1]
+    x_unit, y_unit = _unit(X), _unit(target)
+    points = np.ascontiguousarray(np.vstack([X.T / x_unit, target / y_unit]))
+    design = Design(
+        points, np.zeros(k + 1), np.zeros(k), np.full(k + 1, NO_SELF), positive=False, gaussian=False
+    )
+    path = node_path(design, k, end / x_unit / y_unit, min(most * x_unit / y_unit, NO_BUDGET))
     return LarsPath(path.knots * (y_unit / x_unit), path.lams * x_unit * y_unit, path.events, path.columns)
 
 

@@ -6,23 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from l1core.data.arrays import as_option, as_positive
-from l1core.data.twins import Twins, find_twins
-from l1core.lasso.kernels import NO_SELF, Form, standardise, standardise_and_key
-from l1core.lasso.neighbours import local_widths, unit_of
-from l1core.lasso.threads import Crew
+from l1core.data.arrays import MAX_EDGES, as_option, as_positive
+from l1core.data.duplicates import Duplicates, find_duplicates
+from l1core.lasso.design import NO_SELF, Design, standardise, standardise_and_key
+from l1core.neighbors.search import local_widths, unit_of
 
 # Below this, float64 cannot meet the optimality conditions to a millionth of lambda.
 MIN_LAM = 1e-7
-MAX_EDGES = 50_000_000
 # Standardising rounds, so rows that are equal up to scale and shift differ by about this much.
-TWIN_TOLERANCE = 1e-15
+DUPLICATE_TOLERANCE = 1e-15
 
 
 class Codes(NamedTuple):
     """A solver's answer for some nodes at one lambda each.
 
-    ``weights`` is CSR, nodes x candidates. ``violation`` is the worst breach of the optimality conditions
+    ``weights`` is CSR, nodes x candidates. ``violation`` is the largest violation of the optimality conditions
     as a share of lambda. ``work`` holds whatever the solver counts.
     """
 
@@ -33,14 +31,14 @@ class Codes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The lasso problems of one data set, at any lambda. Twins are merged: a node is a distinct row.
+    """The lasso problems of one data set, at any lambda. Duplicates are merged: a node is a distinct row.
 
-    Build one with `pose`. ``sigma`` is each node's width (None for the linear kernel), and the Gaussian
-    points of ``form`` are in multiples of ``unit``. ``memo`` keeps what a solver prepares for next time.
+    Build one with `make_problem`. ``sigma`` is each node's width (None for the linear kernel), and the Gaussian
+    points of ``design`` are in multiples of ``unit``. ``memo`` keeps what a solver prepares for next time.
     """
 
-    form: Form
-    twins: Twins
+    design: Design
+    duplicates: Duplicates
     l2: float
     sigma: np.ndarray | None
     unit: float
@@ -52,53 +50,57 @@ class Problem:
 
     @property
     def size(self) -> int:
-        return len(self.form.ridge)
+        return len(self.design.ridge)
 
     @property
     def kernel(self) -> str:
-        return "linear" if self.sigma is None else "gaussian"
+        return "gaussian" if self.design.gaussian else "linear"
 
-    def with_twins(self) -> Form:
-        """The form in which a node may use its own twins; in `form` it must look beyond them."""
-        others = self.twins.copies - 1
-        return self.form._replace(own_ridge=np.where(others > 0, self.l2 / np.maximum(others, 1), NO_SELF))
+    def with_duplicates(self) -> Design:
+        """The design in which a node may use its own duplicates; in `design` it must look beyond them."""
+        others = self.duplicates.copies - 1
+        return self.design._replace(own_ridge=np.where(others > 0, self.l2 / np.maximum(others, 1), NO_SELF))
 
-    def with_new_points(self, X: np.ndarray) -> Form:
-        """The form with the rows of ``X`` appended as further nodes, which are nobody's candidates."""
-        form = self.form
-        if self.sigma is None:
+    def with_new_points(self, X: np.ndarray) -> Design:
+        """The design with the rows of ``X`` appended as further nodes, which are nobody's candidates."""
+        design = self.design
+        if not design.gaussian:
             points, gamma = standardise(X), np.zeros(len(X))
         else:
-            points, gamma = X / self.unit, np.full(len(X), form.gamma[0])
+            points, gamma = X / self.unit, np.full(len(X), design.gamma[0])
             if self.local_factor is not None:
-                gamma = _gamma(self.local_factor * local_widths(form.points, points))
-        return form._replace(
-            points=np.vstack([form.points, points]),
-            gamma=np.r_[form.gamma, gamma],
-            own_ridge=np.r_[form.own_ridge, np.full(len(X), NO_SELF)],
+                gamma = _gamma(self.local_factor * local_widths(design.points, points))
+        return design._replace(
+            points=np.vstack([design.points, points]),
+            gamma=np.r_[design.gamma, gamma],
+            own_ridge=np.r_[design.own_ridge, np.full(len(X), NO_SELF)],
         )
 
     def unmerge(self, weights: sparse.csr_matrix, *, new_points: bool = False) -> sparse.csr_matrix:
         """Turn weights between nodes into weights between rows.
 
-        A ridge spreads a node's weight evenly over its twins; without one, a single twin takes it all.
+        A ridge spreads a node's weight evenly over its duplicates; without one, a single duplicate takes it all.
         """
-        twins = self.twins
-        if not twins.any:
+        duplicates = self.duplicates
+        if not duplicates.any:
             return weights
-        edges = (weights if new_points else weights[twins.group]).tocoo()
-        own = np.zeros(edges.nnz, bool) if new_points else twins.group[edges.row] == edges.col
-        count = twins.copies[edges.col] - own if self.l2 else np.ones(edges.nnz, int)
-        if count.sum() > MAX_EDGES:
+        edges = (weights if new_points else weights[duplicates.group]).tocoo()
+        own = np.zeros(edges.nnz, bool) if new_points else duplicates.group[edges.row] == edges.col
+        count = duplicates.copies[edges.col] - own if self.l2 else np.ones(edges.nnz, int)
+        if count.sum() > 2 * MAX_EDGES:
             raise ValueError(
-                f"Rows repeat so often that sharing weights among them takes {count.sum():,} edges, over the "
+                f"Rows repeat so often that sharing weights among them takes {count.sum() // 2:,} edges, over the "
                 f"limit of {MAX_EDGES:,}; remove the repeats or set l2=0."
             )
-        start = np.zeros(edges.nnz, int) if new_points else twins.rank[edges.row] + own
-        entry, column = twins.fan_out(edges.col, start, count)
+        start = np.zeros(edges.nnz, int) if new_points else duplicates.rank[edges.row] + own
+        entry, column = duplicates.fan_out(edges.col, start, count)
         row = edges.row[entry]
-        values = (edges.data / count)[entry] * twins.sign[column] * (1 if new_points else twins.sign[row])
-        return sparse.csr_matrix((values, (row, column)), shape=(edges.shape[0], len(twins.group)))
+        values = (
+            (edges.data / count)[entry]
+            * duplicates.sign[column]
+            * (1 if new_points else duplicates.sign[row])
+        )
+        return sparse.csr_matrix((values, (row, column)), shape=(edges.shape[0], len(duplicates.group)))
 
 
 def _gamma(sigma: np.ndarray) -> np.ndarray:
@@ -106,7 +108,7 @@ def _gamma(sigma: np.ndarray) -> np.ndarray:
     return 0.5 / np.clip(sigma, 1e-120, 1e120) ** 2
 
 
-def pose(
+def make_problem(
     X: np.ndarray,
     kernel: str = "linear",
     *,
@@ -114,7 +116,6 @@ def pose(
     sigma_factor: float = 1.0,
     l2: float = 0.0,
     positive: bool = False,
-    crew: Crew | None = None,
 ) -> Problem:
     """Set up, for each row p of a checked ``X``, the problem
 
@@ -129,17 +130,16 @@ def pose(
     width = None if isinstance(sigma, str) and sigma == "auto" else as_positive("sigma", sigma)
     linear = as_option("kernel", kernel, ("linear", "gaussian")) == "linear"
     unit = 1.0 if linear else unit_of(X)
-    points, keys = standardise_and_key(X, crew or Crew()) if linear else (X / unit, None)
-    twins = find_twins(
-        points, tolerance=TWIN_TOLERANCE * linear, either_sign=linear and not positive, keys=keys
-    )
-    if twins.any:
-        points = points[twins.first]
+    points, keys = standardise_and_key(X) if linear else (X / unit, None)
+    tolerance = DUPLICATE_TOLERANCE if linear else 0.0
+    duplicates = find_duplicates(points, tolerance=tolerance, either_sign=linear and not positive, keys=keys)
+    if duplicates.any:
+        points = points[duplicates.first]
     n = len(points)
     if linear:
         widths, gamma = None, np.zeros(n)
     else:
         widths = factor * (local_widths(points) * unit if width is None else np.full(n, width))
         gamma = _gamma(widths / unit)
-    form = Form(points, gamma, l2 / twins.copies, np.full(n, NO_SELF), bool(positive))
-    return Problem(form, twins, l2, widths, unit, factor if width is None else None)
+    design = Design(points, gamma, l2 / duplicates.copies, np.full(n, NO_SELF), bool(positive), not linear)
+    return Problem(design, duplicates, l2, widths, unit, factor if width is None else None)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot
+from l1core._numeric.jit import hot
+from l1core.lasso.design import Design, exact_scores, is_candidate, magnitude
 from l1core.lasso.jobs import UNFINISHED, Job
-from l1core.lasso.kernels import Form, exact_scores, is_candidate, pull
-from l1core.lasso.support import Support, admit, breach, settle, tolerance
+from l1core.lasso.support import Support, admit, kkt_violation, solve_support, tolerance
 
 # Places in a job's tally. A step is one sweep of `cd`, or one knot of LARS.
 SCORES, STEPS, CORRECTIONS = range(3)
@@ -23,41 +23,41 @@ class Scan(NamedTuple):
     residual: np.ndarray  # as long as a point
 
 
-def allocate_scan(form: Form, support: Support) -> Scan:
-    n = len(form.ridge)
+def allocate_scan(design: Design, support: Support) -> Scan:
+    n = len(design.ridge)
     columns = np.empty((len(support.member), n))
     return Scan(
-        np.arange(n, dtype=np.int32), np.empty(n), np.empty(n), columns, np.empty(form.points.shape[1])
+        np.arange(n, dtype=np.int32), np.empty(n), np.empty(n), columns, np.empty(design.points.shape[1])
     )
 
 
 @hot
-def score_outside(form: Form, p: int, s: Support, scan: Scan) -> tuple[int, float]:
-    """Score the candidates that have no weight (the others get 0); return the strongest and its pull."""
+def score_outside(design: Design, p: int, s: Support, scan: Scan) -> tuple[int, float]:
+    """Score the candidates that have no weight (the others get 0); return the strongest and its magnitude."""
     support = s.member[: s.size[0]]
-    exact_scores(scan.score, form, p, support, s.weight, scan.everyone, scan.residual)
+    exact_scores(scan.score, design, p, support, s.weight, scan.everyone, scan.residual)
     for u in support:
         scan.score[u] = 0.0
-    if p < len(scan.score) and not is_candidate(form, p, p):
+    if p < len(scan.score) and not is_candidate(design, p, p):
         scan.score[p] = 0.0
     best, top = -1, 0.0
     for u in range(len(scan.score)):
-        if pull(form, scan.score[u]) > top:
-            best, top = u, pull(form, scan.score[u])
+        if magnitude(design, scan.score[u]) > top:
+            best, top = u, magnitude(design, scan.score[u])
     return best, top
 
 
 @hot
-def finish(form: Form, p: int, lam: float, s: Support, scan: Scan, job: Job) -> float:
+def finish(design: Design, p: int, lam: float, s: Support, scan: Scan, job: Job) -> float:
     """Solve the support exactly and admit the worst violator, until there is none; return the violation."""
     allowed = 50 * len(s.member)  # only rounding can make this loop cycle
     while not job.stop[0]:
-        settle(form, s, lam)
-        best, top = score_outside(form, p, s, scan)
+        solve_support(design, s, lam)
+        best, top = score_outside(design, p, s, scan)
         job.tally[SCORES] += len(scan.score)
         if top <= lam + 2 * tolerance(s, lam) or not allowed:
-            return breach(s, lam, top)
-        if not admit(form, p, s, best, 0.0):
+            return kkt_violation(s, lam, top)
+        if not admit(design, p, s, best, 0.0):
             break
         job.tally[CORRECTIONS] += 1
         allowed -= 1

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form, dot, pull, ridge_of, similarities, similarity
+from l1core._numeric.jit import hot
+from l1core._numeric.loops import dot
+from l1core._numeric.products import FLOAT64
+from l1core.lasso.design import Design, magnitude, ridge_of, similarities, similarity
 
-ROUNDING = 2.0**-53
 # This share of the diagonal is added before factoring, so that a dependent support needs no special case:
 # the step is then long along the null direction, and ends where some weight reaches zero.
 DAMPING = 1e-14
@@ -34,20 +35,20 @@ def allocate_support(room: int) -> Support:
 
 
 @hot
-def shrink(form: Form, z: float, lam: float) -> float:
+def shrink(design: Design, z: float, lam: float) -> float:
     """Soft thresholding, one-sided if weights must be non-negative."""
-    return math.copysign(max(pull(form, z) - lam, 0.0), z)
+    return math.copysign(max(magnitude(design, z) - lam, 0.0), z)
 
 
 @hot
-def admit(form: Form, p: int, s: Support, u: int, weight: float) -> bool:
+def admit(design: Design, p: int, s: Support, u: int, weight: float) -> bool:
     """Append candidate u; False if there is no room."""
     k = s.size[0]
     if k == len(s.member):
         return False
-    s.member[k], s.weight[k], s.mark[k], s.target[k] = u, weight, 0.0, similarity(form, p, p, u)
-    similarities(s.gram[k], form, p, u, s.member[: k + 1])
-    s.gram[k, k] += ridge_of(form, p, u)
+    s.member[k], s.weight[k], s.mark[k], s.target[k] = u, weight, 0.0, similarity(design, p, p, u)
+    similarities(s.gram[k], design, p, u, s.member[: k + 1])
+    s.gram[k, k] += ridge_of(design, p, u)
     for a in range(k):
         s.gram[a, k] = s.gram[k, a]
     s.size[0] = s.size[2] = k + 1
@@ -99,11 +100,11 @@ def l1_norm(s: Support) -> float:
 @hot
 def tolerance(s: Support, lam: float) -> float:
     """How closely the support is solved. An edge is admitted only if it passes lambda by twice this."""
-    return max(1e-9 * lam, ROUNDING * (1 + l1_norm(s)))
+    return max(1e-9 * lam, FLOAT64 * (1 + l1_norm(s)))
 
 
 @hot
-def imbalance(s: Support, lam: float) -> float:
+def stationarity_gap(s: Support, lam: float) -> float:
     """The most that a score is off ``lam * sign(w)``; ``s.gap`` is left with the differences."""
     weights, worst = s.weight[: s.size[0]], 0.0
     for a in range(len(weights)):
@@ -113,18 +114,18 @@ def imbalance(s: Support, lam: float) -> float:
 
 
 @hot
-def breach(s: Support, lam: float, strongest: float) -> float:
-    """The violation as a share of lambda, given a bound on the pull of all other candidates."""
-    return (max(imbalance(s, lam), strongest - lam) + ROUNDING * (1 + l1_norm(s))) / lam
+def kkt_violation(s: Support, lam: float, strongest: float) -> float:
+    """The violation as a share of lambda, given a bound on the magnitude of all other candidates."""
+    return (max(stationarity_gap(s, lam), strongest - lam) + FLOAT64 * (1 + l1_norm(s))) / lam
 
 
 @hot
-def _sweep(form: Form, s: Support, lam: float) -> float:
+def _sweep(design: Design, s: Support, lam: float) -> float:
     """Update each weight in covariance form, drop the zeros, and return the largest change."""
     weights, largest = s.weight[: s.size[0]], 0.0
     for a in range(len(weights)):
         old, diagonal = weights[a], s.gram[a, a]
-        weights[a] = shrink(form, diagonal * old + s.target[a] - dot(weights, s.gram[a]), lam) / diagonal
+        weights[a] = shrink(design, diagonal * old + s.target[a] - dot(weights, s.gram[a]), lam) / diagonal
         largest = max(largest, abs(weights[a] - old))
     for a in range(len(weights) - 1, -1, -1):
         if weights[a] == 0:
@@ -156,15 +157,15 @@ def _newton_step(s: Support) -> bool:
 
 
 @hot
-def settle(form: Form, s: Support, lam: float) -> None:
+def solve_support(design: Design, s: Support, lam: float) -> None:
     """Lower the objective until the weights that remain meet their optimality conditions.
 
     Coordinate descent runs for as long as each sweep gains a digit. On a correlated support it would then
     crawl, so Newton steps finish.
     """
-    before, change = 1e30, _sweep(form, s, lam)
+    before, change = 1e30, _sweep(design, s, lam)
     while tolerance(s, lam) < change < before / 10:
-        before, change = change, _sweep(form, s, lam)
+        before, change = change, _sweep(design, s, lam)
     for _ in range(s.size[0] + 20):
-        if imbalance(s, lam) <= tolerance(s, lam) or not _newton_step(s):
+        if stationarity_gap(s, lam) <= tolerance(s, lam) or not _newton_step(s):
             break

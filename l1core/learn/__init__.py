@@ -1,1 +1,1 @@
-"""Learning on any affinity matrix: spectral clustering, label propagation and Laplacian RLS."""
+"""The learners, which each take a `Graph`."""

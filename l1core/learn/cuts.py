@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from l1core.graphs.laplacian import reciprocal
-from l1core.lasso.jit import kernel
-from l1core.learn.inputs import as_affinity
-from l1core.learn.sparse_kernels import Csr, arrays
+from l1core._numeric.jit import kernel
+from l1core.graphs.graph import as_graph
+from l1core.linalg.laplacian import reciprocal
+from l1core.linalg.sparse_kernels import Csr, arrays
 
 MINIMUM_CUT_LIMIT = 1000
 
@@ -30,7 +30,7 @@ class Cuts:
     normalised: float
 
 
-def cut_values(A: sparse.csr_array, labels: np.ndarray) -> Cuts:
+def cut_values(A: sparse.csr_matrix, labels: np.ndarray) -> Cuts:
     """Return the costs of the partition of a CSR affinity matrix by cluster numbers 0, 1, ..."""
     sizes = np.bincount(labels)
     leaving, volumes = _tally(arrays(A), labels.astype(np.int64), len(sizes))
@@ -54,7 +54,7 @@ def _tally(A: Csr, labels: np.ndarray, count: int) -> np.ndarray:
     return totals
 
 
-def minimum_cut(affinity: Any) -> tuple[np.ndarray, Cuts]:
+def minimum_cut(graph: Any) -> tuple[np.ndarray, Cuts]:
     """Return the exact lightest split in two, as labels with 1 on the smaller side, and its costs.
 
     The method is Stoer and Wagner's, in O(N^3) time.
@@ -62,7 +62,7 @@ def minimum_cut(affinity: Any) -> tuple[np.ndarray, Cuts]:
     >>> minimum_cut([[0, 5, 0], [5, 0, 1], [0, 1, 0]])[0]
     array([0, 0, 1])
     """
-    A = as_affinity(affinity)
+    A = as_graph(graph).affinity
     if not 2 <= A.shape[0] <= MINIMUM_CUT_LIMIT:
         raise ValueError(
             f"The exact minimum cut needs 2 to {MINIMUM_CUT_LIMIT:,} points, but there are {A.shape[0]:,}."
@@ -79,15 +79,15 @@ def _stoer_wagner(W: np.ndarray) -> np.ndarray:
     for n in range(len(W), 1, -1):
         # Grow a set by its most tightly joined node. The last one's cut is the lightest that parts it from
         # the one before, so the two can be merged.
-        pull = np.zeros(n)
+        attachment = np.zeros(n)
         previous, node, weight = 0, 0, 0.0
         for _ in range(n - 1):
-            pull[node] = -np.inf
+            attachment[node] = -np.inf
             previous, weight = node, -1.0
             for j in range(n):
-                pull[j] += W[previous, j]
-                if pull[j] > weight:
-                    node, weight = j, pull[j]
+                attachment[j] += W[previous, j]
+                if attachment[j] > weight:
+                    node, weight = j, attachment[j]
         if weight < lightest:
             side, lightest = group == node, weight
         for j in range(n):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from l1core.data.arrays import as_positive
-from l1core.lasso.neighbours import unit_of
+from l1core.neighbors.search import unit_of
 
 # With more points than this, the kernel is centred on this many (Nyström's method), labelled ones first.
 LANDMARKS = 600

@@ -1,24 +1,23 @@
 """Setting aside the tiny parts of a graph, which would each use up a cluster, and placing them afterwards."""
 
 import numpy as np
-from scipy import sparse
 
 from l1core.data.dataset import UNLABELLED
-from l1core.graphs.laplacian import degrees
-from l1core.lasso.neighbours import nearest
-from l1core.learn.eigen import Spectrum, components_by_size, lowest_eigenpairs
+from l1core.graphs.graph import Graph
 from l1core.learn.propagation import Prediction, harmonic
+from l1core.linalg.components import components_by_size
+from l1core.linalg.eigen import Spectrum, lowest_eigenpairs
+from l1core.linalg.laplacian import degrees
+from l1core.neighbors.search import nearest
 
 
-def core_spectrum(
-    A: sparse.csr_array, k: int, extra: int, kind: str
-) -> tuple[np.ndarray, np.ndarray, Spectrum]:
+def core_spectrum(graph: Graph, k: int, extra: int, kind: str) -> tuple[np.ndarray, np.ndarray, Spectrum]:
     """Return the points outside fragments, their components and the spectrum of the graph among them.
 
     A fragment is one point, or has fewer than both m / 20 and sqrt(m) / 2, with m = N / k. It is a component,
     or hangs by so little that one of the first k eigenvectors is spent on it.
     """
-    n, d, component = A.shape[0], degrees(A), components_by_size(A)
+    A, n, d, component = graph.affinity, graph.n_nodes, degrees(graph.affinity), graph.components
     least, sizes = max(2, min(n / k / 20, np.sqrt(n / k) / 2)), np.bincount(component)[component]
 
     def among(core: np.ndarray) -> tuple[np.ndarray, np.ndarray, Spectrum]:
@@ -51,19 +50,20 @@ def _dangling(vectors: np.ndarray, least: float) -> np.ndarray:
     return peak[:, localised].any(axis=1)
 
 
-def place_the_rest(A: sparse.csr_array, labels: np.ndarray, points: np.ndarray | None) -> np.ndarray:
+def place_the_rest(graph: Graph, labels: np.ndarray) -> np.ndarray:
     """Give each remaining point the cluster that its edges lead to, or else place its component whole."""
     placed = labels != UNLABELLED
     if placed.all():
         return labels
-    clusters = np.arange(labels.max() + 1)
-    labels = Prediction(clusters, harmonic(A, placed, 1.0 * (labels[:, None] == clusters))[0]).labels
+    clusters, points = np.arange(labels.max() + 1), graph.points
+    values, _ = harmonic(graph.affinity, placed, 1.0 * (labels[:, None] == clusters), graph.components)
+    labels = Prediction(clusters, values).labels
     placed = labels != UNLABELLED
     if points is None or placed.all():
         return np.where(placed, labels, np.bincount(labels[placed]).argmin())
     distance, index = (found[:, 0] for found in nearest(points[placed], 1, points[~placed]))
     order = np.argsort(distance, kind="stable")
-    _, component = np.unique(components_by_size(A)[~placed], return_inverse=True)
+    _, component = np.unique(graph.components[~placed], return_inverse=True)
     closest = order[np.unique(component[order], return_index=True)[1]]
     labels[~placed] = labels[placed][index[closest]][component]
     return labels

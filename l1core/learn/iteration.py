@@ -7,12 +7,19 @@ import numpy as np
 from scipy import linalg
 
 from l1core.data.wording import counted
-from l1core.graphs.laplacian import degrees, reciprocal, rescaled
-from l1core.learn.eigen import components_by_size
-from l1core.learn.groups import component_means, find_repeats
-from l1core.learn.inputs import as_affinity, encode_labels
-from l1core.learn.propagation import Prediction, Propagation, poisson_shares, poisson_source, settle, shares
-from l1core.learn.sparse_kernels import arrays, iterate
+from l1core.graphs.graph import as_graph
+from l1core.learn.propagation import (
+    Prediction,
+    Propagation,
+    held_labels,
+    poisson_shares,
+    poisson_source,
+    propagate,
+    shares,
+)
+from l1core.linalg.components import group_means
+from l1core.linalg.laplacian import degrees, reciprocal, rescaled
+from l1core.linalg.sparse_kernels import arrays, iterate
 
 # Every iteration up to 10, then ten round numbers in each decade up to 100,000.
 SCHEDULE = (*range(1, 11), *(m * 10**e for e in range(4) for m in (12, 15, 20, 25, 30, 40, 50, 60, 80, 100)))
@@ -55,28 +62,20 @@ class PropagationRun:
 
 
 def watch_propagation(
-    affinity: Any,
-    y: Any,
-    method: str = "auto",
-    *,
-    start: str | int = "zeros",
-    seed: int = 0,
-    points: Any = None,
+    graph: Any, y: Any, method: str = "auto", *, start: str | int = "zeros", seed: int = 0, points: Any = None
 ) -> PropagationRun:
     """Iterate y <- P y ("auto", "harmonic"), y <- P'y ("transposed") or F <- P F + D^-1 B ("poisson").
 
     ``start`` sets the unlabelled points at first: "zeros", "random" (a class each, by ``seed``) or a label.
     The run is judged by its distance from the limit, since a slow run changes little while still far off.
-    ``points`` is as in `propagate`.
+    ``graph`` and ``points`` are as in `propagate`.
     """
-    A = as_affinity(affinity)
-    classes, Y = encode_labels(y, A.shape[0])
-    result = settle(A, classes, Y, method, points)
-    Y = find_repeats(points, Y).hold(Y)
+    graph = as_graph(graph, points)
+    A, result, (classes, Y, _) = graph.affinity, propagate(graph, y, method), held_labels(graph, y)
     limit, given, reached = result.values, Y.sum(axis=1) > 0, result.probabilities.any(axis=1)
     free = reached & ~given
-    d, component = degrees(A), components_by_size(A)
-    present = component_means(Y, given, component) > 0
+    d, component = degrees(A), graph.components
+    present = group_means(Y, given, component) > 0
     values = _start(start, classes, len(Y), seed) * free[:, None]
     # Where a component has one class, Poisson's sources cancel and F stays 0, so y <- P y is shown there.
     one_class = (present.sum(axis=1, keepdims=True) == 1) & (method == "poisson")
@@ -84,7 +83,7 @@ def watch_propagation(
         T = rescaled(A, reciprocal(d) * ~(given & one_class[:, 0]), np.ones(len(d)))
         B = np.where(one_class, Y, poisson_source(Y, component) * reciprocal(d)[:, None])
         # The iteration keeps d'F as it is, and the limit has d'F = 0.
-        centred = (values - component_means(values, d, component)) * np.abs(limit).mean()
+        centred = (values - group_means(values, d, component)) * np.abs(limit).mean()
         values = np.where(one_class, values * present + Y, centred)
         limit = np.where(one_class, present, limit)
     else:
@@ -116,7 +115,7 @@ def watch_propagation(
     ending = (
         f"After {counted(done, 'iteration')} every value was within {TOLERANCE:.1%} of the closed-form limit."
         if converged
-        else f"The values had not settled after {done:,} iterations, so the last frame jumps to the "
+        else f"The values had not converged after {done:,} iterations, so the last frame jumps to the "
         "closed-form limit."
     )
     iterations, labels, confidence, changes, distance = map(np.array, zip(*frames, strict=True))

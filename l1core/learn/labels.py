@@ -1,8 +1,23 @@
-"""Hiding labels, to see what a learner makes of the few that are left."""
+"""Integer labels, where -1 is unlabelled: checking them, and hiding some to test a learner."""
+
+from typing import Any
 
 import numpy as np
 
 from l1core.data.dataset import UNLABELLED
+
+
+def encode_labels(y: Any, n_points: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the classes among integer labels (-1 is unlabelled) and an (N, classes) 0/1 matrix of them."""
+    y = np.asarray(y)
+    if y.shape != (n_points,):
+        raise ValueError(f"There are {n_points:,} points but labels of shape {y.shape}; give one label each.")
+    if y.dtype.kind not in "iu":
+        raise ValueError(f"Labels must be integers, with -1 for unlabelled, but these are {y.dtype}.")
+    classes = np.unique(y[y != UNLABELLED]).astype(np.int64)
+    if not len(classes):
+        raise ValueError("No point has a label; label at least one point of each class.")
+    return classes, (y[:, None] == classes).astype(float)
 
 
 def places_in_class(y: np.ndarray, seed: int) -> np.ndarray:

@@ -10,11 +10,12 @@ from scipy.special import softmax
 from l1core.data.arrays import as_option
 from l1core.data.dataset import UNLABELLED
 from l1core.data.wording import counted
-from l1core.graphs.laplacian import degrees, reciprocal
-from l1core.learn.eigen import components_by_size
-from l1core.learn.groups import component_means, find_repeats
-from l1core.learn.inputs import as_affinity, as_links, encode_labels
-from l1core.learn.systems import solve_grounded
+from l1core.graphs.graph import Graph, as_graph, as_links
+from l1core.graphs.weights import DUPLICATE_LINKS
+from l1core.learn.labels import encode_labels
+from l1core.linalg.components import components_by_size, group_means
+from l1core.linalg.laplacian import degrees, reciprocal
+from l1core.linalg.systems import solve_grounded
 
 METHODS = ("auto", "harmonic", "transposed", "poisson")
 # Harmonic values are flat below this share of the variance that they would have if all were 0 or 1.
@@ -51,7 +52,7 @@ class Prediction:
 
 @dataclass(frozen=True, eq=False)
 class Propagation(Prediction):
-    """Where the labels settle. Given labels are kept, with a share of 1.
+    """The limit of label propagation. Given labels are kept, with a share of 1.
 
     Attributes
     ----------
@@ -67,7 +68,7 @@ class Propagation(Prediction):
         return Prediction(self.classes, shares(as_links(links, len(self.values)) @ self.probabilities))
 
 
-def propagate(affinity: Any, y: Any, method: str = "auto", *, points: Any = None) -> Propagation:
+def propagate(graph: Any, y: Any, method: str = "auto", *, points: Any = None) -> Propagation:
     """Spread integer labels (-1 is unlabelled) over a graph, by solving for the limit of the iteration.
 
     With P = D^-1 A and Y the given labels, one 0/1 column a class, ``method`` is one of
@@ -77,21 +78,16 @@ def propagate(affinity: Any, y: Any, method: str = "auto", *, points: Any = None
     - "transposed": the limit of y <- P'y with the given labels held, D_u L_uu^-1 A_ul D_l^-1 Y_l;
     - "poisson": L F = B with d'F = 0, where B is Y_l less its mean on the labelled points and 0 elsewhere.
 
-    Given the (N, M) ``points``, the copies of a much-repeated row act as one point: see `Repeats`.
+    ``graph`` is a `Graph`, or an affinity matrix with optional (N, M) ``points``. Where the points are known,
+    the copies of a much-repeated row act as one point: see `held_labels`.
 
     >>> propagate([[0, 1, 0], [1, 0, 4], [0, 4, 0]], [0, -1, 1]).probabilities[1]
     array([0.2, 0.8])
     """
-    A = as_affinity(affinity)
-    return settle(A, *encode_labels(y, A.shape[0]), method, points)
-
-
-def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str, points: Any) -> Propagation:
-    """Do the work of `propagate` on a checked affinity matrix and encoded labels."""
     as_option("method", method, METHODS)
-    repeats = find_repeats(points, Y)
-    Y = repeats.hold(Y)
-    given, component = Y.sum(axis=1) > 0, components_by_size(A)
+    graph = as_graph(graph, points)
+    classes, Y, pooled = held_labels(graph, y)
+    A, given, component = graph.affinity, Y.sum(axis=1) > 0, graph.components
     if method == "poisson":
         values, probabilities, converged = _poisson(A, Y)
     elif method == "transposed":
@@ -109,7 +105,8 @@ def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str,
             "The labels are so few that the values came out nearly flat, so each class's background level "
             "was taken off before the classes were compared."
         )
-    probabilities = repeats.average(probabilities)
+    if pooled.any():
+        probabilities[pooled] = group_means(probabilities, pooled, graph.duplicates.group)[pooled]
     if unreached := int((~probabilities.any(axis=1)).sum()):
         notes.append(
             f"No label reaches {counted(unreached, 'point')}, left without a class; "
@@ -122,6 +119,20 @@ def settle(A: sparse.csr_array, classes: np.ndarray, Y: np.ndarray, method: str,
     return Propagation(classes, probabilities, values, tuple(notes))
 
 
+def held_labels(graph: Graph, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the classes, the (N, C) labels to hold fixed, and a mask of the unlabelled copies of much-repeated rows.
+
+    A sparse graph joins such a row to only a few of its copies, so a label on another row can be nearer than one
+    on its own. These rows therefore hold the mean of the labels on their copies, and share their results.
+    """
+    classes, Y = encode_labels(y, graph.n_nodes)
+    given, group = Y.sum(axis=1) > 0, graph.duplicates.group
+    pooled = (graph.duplicates.copies[group] > DUPLICATE_LINKS) & ~given
+    if pooled.any():
+        Y[pooled] = group_means(Y, given, group)[pooled]
+    return classes, Y, pooled
+
+
 def shares(values: np.ndarray) -> np.ndarray:
     """Scale the positive part of each row to sum to 1; a row with none stays 0."""
     values = np.maximum(values, 0)
@@ -129,7 +140,7 @@ def shares(values: np.ndarray) -> np.ndarray:
 
 
 def harmonic(
-    A: sparse.csr_array, fixed: np.ndarray, values: np.ndarray, component: np.ndarray | None = None
+    A: sparse.csr_matrix, fixed: np.ndarray, values: np.ndarray, component: np.ndarray | None = None
 ) -> tuple[np.ndarray, bool]:
     """Keep the ``fixed`` rows of ``values`` and make each other row the weighted mean of its neighbours'.
 
@@ -167,17 +178,17 @@ def _level(probabilities: np.ndarray, given: np.ndarray, component: np.ndarray) 
 def poisson_source(Y: np.ndarray, component: np.ndarray) -> np.ndarray:
     """Return the labels less their mean in each component, so that L F = B has a solution."""
     given = Y.sum(axis=1) > 0
-    return Y - given[:, None] * component_means(Y, given, component)
+    return Y - given[:, None] * group_means(Y, given, component)
 
 
-def _poisson(A: sparse.csr_array, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
+def _poisson(A: sparse.csr_matrix, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
     # A source behind a link of weight w lifts F by 1 / w, which would drown all else. So the equation is
     # solved without the faintest links, and the parts that this leaves unlabelled follow their neighbours.
     strong = A.copy()
     strong.data[strong.data < 1e-10 * strong.data.max(initial=0)] = 0
     strong.eliminate_zeros()
     d, component = degrees(strong), components_by_size(strong)
-    present = component_means(Y, Y.sum(axis=1) > 0, component) > 0
+    present = group_means(Y, Y.sum(axis=1) > 0, component) > 0
     reached = present.sum(axis=1) > 0
     # F is known only up to a constant in each component: hold its best-joined node at 0, then centre it.
     by_degree = np.argsort(-d, kind="stable")
@@ -187,7 +198,7 @@ def _poisson(A: sparse.csr_array, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray
     F[free], converged = solve_grounded(
         rows[:, free], rows @ (1.0 - free), poisson_source(Y, component)[free]
     )
-    F -= component_means(F, d, component)
+    F -= group_means(F, d, component)
     probabilities = np.zeros(Y.shape)
     probabilities[reached] = poisson_shares(F[reached], present[reached])
     probabilities, extended = harmonic(A, reached, probabilities)

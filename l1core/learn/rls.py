@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
+from l1core._numeric.work import report
 from l1core.data.arrays import as_option, as_positive
-from l1core.graphs import laplacian as laplacians
+from l1core.graphs.graph import as_graph
 from l1core.learn.features import GaussianFeatures, gaussian_features
-from l1core.learn.inputs import as_affinity, as_coordinates, encode_labels
+from l1core.learn.labels import encode_labels
+from l1core.linalg import laplacian as laplacians
 
 # With mu = "auto", the smoothness term is this many times f'L f / trace L.
 SMOOTHING = 10.0
@@ -65,14 +67,14 @@ def decisions(path: Sequence[RLS], X: np.ndarray) -> np.ndarray:
     return np.array([Z @ fit.weights + fit.bias for fit in path])
 
 
-def laplacian_rls(X: Any, affinity: Any, y: Any, *, mu: float | str = "auto", **options: Any) -> RLS:
+def laplacian_rls(X: Any, graph: Any, y: Any, *, mu: float | str = "auto", **options: Any) -> RLS:
     """Return the solution at one ``mu``; the problem and the options are those of `rls_path`."""
-    return rls_path(X, affinity, y, mu=mu, steps=1, **options)[0]
+    return rls_path(X, graph, y, mu=mu, steps=1, **options)[0]
 
 
 def rls_path(
     X: Any,
-    affinity: Any,
+    graph: Any,
     y: Any,
     *,
     mu: float | str = "auto",
@@ -84,6 +86,7 @@ def rls_path(
 ) -> tuple[RLS, ...]:
     """Return ``steps`` closed-form solutions as the smoothness weight rises from 0 (plain RLS) to ``mu``.
 
+    ``X`` holds the features of the nodes of ``graph``, which is a `Graph` or an affinity matrix.
     Over the l labelled points (y = -1 is unlabelled) and all N, with targets t = +1 or -1, each minimises
 
         (1 / l) sum (f(x_i) - t_i)^2  +  ridge |w|^2  +  (mu / N^2) f'L f
@@ -95,9 +98,9 @@ def rls_path(
     With ``ridge="auto"`` the linear penalty is measured on points centred and scaled to a mean squared length
     of 1, so that the data's origin and unit do not matter. A number applies to the points as they are.
     """
-    A = as_affinity(affinity)
-    n = A.shape[0]
-    X = as_coordinates(X, n)
+    graph = as_graph(graph)
+    A, n, X = graph.affinity, graph.n_nodes, graph.as_coordinates(X)
+    report()
     as_option("kernel", kernel, tuple(RIDGE))
     centre, unit = _standard_frame(X) if ridge == "auto" else (np.zeros(X.shape[1]), 1.0)
     ridge = RIDGE[kernel] if ridge == "auto" else as_positive("ridge", ridge)
@@ -122,7 +125,7 @@ def rls_path(
             f"ridge is {ridge:g}, too small for columns as large as these; raise it or scale the columns."
         ) from None
     roughness = np.maximum(roughness, 0)[:, None]
-    pull = basis.T @ (Z[given].T @ targets) / len(targets)
+    projected = basis.T @ (Z[given].T @ targets) / len(targets)
 
     notes = []
     if len(classes) == 1:
@@ -133,7 +136,8 @@ def rls_path(
         notes.append(f"The kernel is centred on a sample of {len(features.landmarks):,} of the {n:,} points.")
 
     def solution(mu: float) -> RLS:
-        coordinates = pull / (1 + mu * roughness)
+        report()
+        coordinates = projected / (1 + mu * roughness)
         w = basis @ coordinates
         values = Z @ w
         loss = float(((values[given] - targets) ** 2).sum() / len(targets))
@@ -152,7 +156,7 @@ def _standard_frame(X: np.ndarray) -> tuple[np.ndarray, float]:
     return centre, linalg.norm((X - centre).ravel()) / np.sqrt(len(X)) or 1.0
 
 
-def _smoothness_matrix(A: sparse.csr_array, kind: str) -> sparse.csr_array:
+def _smoothness_matrix(A: sparse.csr_matrix, kind: str) -> sparse.csr_matrix:
     if kind == "random_walk":
         return laplacians.laplacian(A, "unnormalised") / (laplacians.degrees(A).mean() or 1.0)
     return laplacians.laplacian(A, kind)

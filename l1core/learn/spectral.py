@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from l1core._numeric.kmeans import KMeansRun, kmeans
+from l1core._numeric.work import (
+    quick_map,
+)
 from l1core.data.dataset import UNLABELLED
-from l1core.data.twins import find_twins
 from l1core.data.wording import counted
-from l1core.graphs.laplacian import reciprocal
-from l1core.lasso.threads import Crew
+from l1core.graphs.graph import as_graph
 from l1core.learn.cuts import Cuts, cut_values
 from l1core.learn.fragments import core_spectrum, place_the_rest
-from l1core.learn.groups import component_means
-from l1core.learn.inputs import as_affinity, as_coordinates
-from l1core.learn.kmeans import KMeansRun, kmeans
+from l1core.linalg.components import group_means
+from l1core.linalg.laplacian import reciprocal
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ class Clustering:
 
 
 def spectral_clustering(
-    affinity: Any,
+    graph: Any,
     n_clusters: int,
     *,
     laplacian: str = "symmetric",
@@ -80,34 +81,33 @@ def spectral_clustering(
 
     Parameters
     ----------
+    graph : a `Graph`, or an affinity matrix.
     laplacian : "symmetric" or "random_walk", which relax the normalised cut, or "unnormalised" (ratio cut).
     assign : "kmeans" on the embedding or, for two clusters, "sign": split the second eigenvector at zero.
     extra : how many eigenpairs to find beyond ``n_clusters``; by default as many again, and at least 4. They
         show the eigengap, and give k-means a second embedding to try. 0 is the textbook method, and quicker.
-    points : (N, M) coordinates, if known. Equal points then share a cluster, and a part with no edge to any
-        cluster joins the nearest one instead of the smallest.
+    points : (N, M) coordinates for a bare matrix. Where the points are known, equal ones share a cluster, and a
+        part with no edge to any cluster joins the nearest one instead of the smallest.
 
     >>> spectral_clustering(np.kron(np.eye(2), np.ones((3, 3))), 2).labels
     array([0, 0, 0, 1, 1, 1])
     """
-    A = as_affinity(affinity)
-    n, notes = A.shape[0], []
+    graph = as_graph(graph, points)
+    A, n, duplicates, notes = graph.affinity, graph.n_nodes, graph.duplicates, []
     if not isinstance(n_clusters, int | np.integer) or not 1 <= n_clusters <= n:
         raise ValueError(
             f"n_clusters is {n_clusters}; with {counted(n, 'point')}, ask for 1 to {n:,} clusters."
         )
     if assign != "kmeans" and (assign, n_clusters) != ("sign", 2):
         raise ValueError(f"assign is {assign!r}; give 'kmeans' or, for two clusters only, 'sign'.")
-    points = None if points is None else as_coordinates(points, n)
-    twins = find_twins(np.arange(n)[:, None] if points is None else points)
-    k = min(int(n_clusters), len(twins.first))
+    k = min(int(n_clusters), len(duplicates.first))
     if k < n_clusters:
         notes.append(f"With only {counted(k, 'distinct point')}, there cannot be {n_clusters} clusters.")
 
-    core, component, spectrum = core_spectrum(A, k, max(4, k) if extra is None else extra, laplacian)
+    core, component, spectrum = core_spectrum(graph, k, max(4, k) if extra is None else extra, laplacian)
     vectors = np.zeros((n, len(spectrum.values)))
     vectors[core] = spectrum.vectors
-    shared = component_means(vectors, core, twins.group) * core[:, None] if twins.any else vectors
+    shared = group_means(vectors, core, duplicates.group) * core[:, None] if duplicates.any else vectors
     embedding = _embed(shared[:, :k], laplacian)
 
     labels, run, parts = np.full(n, UNLABELLED), None, int(component.max()) + 1
@@ -125,7 +125,7 @@ def spectral_clustering(
                 f"{embedding.shape[1]} eigenvectors, faded as their eigenvalues rise, than on the first {k}."
             )
         labels[core] = run.labels[-1]
-    labels = place_the_rest(A, labels, points)[twins.first[twins.group]]
+    labels = place_the_rest(graph, labels)[duplicates.first[duplicates.group]]
     if run is None:
         _, first, labels = np.unique(labels, return_index=True, return_inverse=True)
         labels = np.argsort(np.argsort(first))[labels]
@@ -156,7 +156,7 @@ def _embed(vectors: np.ndarray, kind: str) -> np.ndarray:
 
 
 def _best_kmeans(
-    A: sparse.csr_array,
+    A: sparse.csr_matrix,
     core: np.ndarray,
     vectors: np.ndarray,
     values: np.ndarray,
@@ -173,7 +173,7 @@ def _best_kmeans(
     embeddings = [_embed(vectors[:, :k], kind)]
     if (weights[k:] > 0.05).any():
         embeddings.append(_embed(vectors * weights, kind))
-    runs = Crew().each(lambda embedding: kmeans(embedding[core], k, seed), embeddings, 5 * k * k * len(core))
+    runs = quick_map(lambda embedding: kmeans(embedding[core], k, seed), embeddings, 5 * k * k * len(core))
     inner = A if core.all() else A[core][:, core]
     cuts = [cut_values(inner, run.labels[-1]) for run in runs]
     best = np.argmin([cut.ratio if kind == "unnormalised" else cut.normalised for cut in cuts])

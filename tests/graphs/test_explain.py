@@ -9,7 +9,7 @@ from l1core.lasso.castnet import VERDICTS
 from tests.reference import correlations
 
 DIGITS = load_digits().data
-# Twins, negated twins and a constant row, ahead of the rows that they repeat.
+# Duplicates, negated duplicates and a constant row, ahead of the rows that they repeat.
 X = np.vstack([DIGITS[[0, 0, 10]], -DIGITS[[20, 30]], np.ones(64), DIGITS[:60]])
 SETTINGS = [
     {"kernel": "linear"},

@@ -5,9 +5,8 @@ from sklearn.neighbors import kneighbors_graph
 
 from l1core import Recipe, diagnose, epsilon_graph, full_graph, knn_graph, lasso_graph
 from l1core.data.catalogue import SHAPES, TABLES, load
-from l1core.data.twins import find_twins
+from l1core.data.duplicates import find_duplicates
 from l1core.graphs.diagnostics import complaints
-from l1core.graphs.matching import match_edges
 from tests.reference import awkward, correlations
 
 KINDS = ("l1", "knn", "mutual_knn", "epsilon", "full")
@@ -56,7 +55,7 @@ def test_every_affinity_is_symmetric_and_non_negative_without_loops(kind, seed):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_twins_are_joined_at_full_weight_and_to_their_surroundings(X, kind):
+def test_duplicates_are_joined_at_full_weight_and_to_their_surroundings(X, kind):
     original = int(cdist(X, X).sum(axis=1).argmin())
     A = (
         Recipe(kind, kernel="linear" if X.shape[1] > 2 else "auto")
@@ -75,11 +74,11 @@ def test_identical_points_make_one_component(kind):
     assert diagnose(Recipe(kind).build(np.ones((30, 2))).affinity).components == 1
 
 
-def test_twins_are_found_exactly():
+def test_duplicates_are_found_exactly():
     X = np.random.default_rng(0).integers(-1, 2, (500, 4)).astype(float)
-    twins = find_twins(X, either_sign=True)
-    np.testing.assert_array_equal(X, twins.sign[:, None] * X[twins.first[twins.group]])
-    assert len(find_twins(X).first) == len(np.unique(X, axis=0))
+    duplicates = find_duplicates(X, either_sign=True)
+    np.testing.assert_array_equal(X, duplicates.sign[:, None] * X[duplicates.first[duplicates.group]])
+    assert len(find_duplicates(X).first) == len(np.unique(X, axis=0))
 
 
 def test_a_constant_row_is_named_as_isolated():
@@ -110,9 +109,9 @@ def test_auto_lowers_lambda_only_where_a_number_would_isolate():
     X = load("digits", size=300).X.copy()
     X[5] = np.linalg.svd(X - X.mean(axis=1, keepdims=True)).Vh[40]
     graph = lasso_graph(X, kernel="linear")
-    assert np.flatnonzero(graph.lam < graph.common_lam).tolist() == [5]
+    assert np.flatnonzero(graph.lam < graph.recipe.lam).tolist() == [5]
     assert graph.coefficients[5].nnz
-    assert not lasso_graph(X, graph.common_lam, kernel="linear").coefficients[5].nnz
+    assert not lasso_graph(X, graph.recipe.lam, kernel="linear").coefficients[5].nnz
 
 
 def test_the_affinity_comes_from_the_coefficients(X):
@@ -134,7 +133,7 @@ def test_a_new_point_is_coded_optimally():
 @pytest.mark.parametrize("kind", ["knn", "mutual_knn", "epsilon"])
 def test_matching_recovers_a_graph_from_its_edge_count(X, kind):
     edges = Recipe(kind, k=7, scale="none").build(X).affinity.nnz // 2
-    assert match_edges(Recipe(kind, scale="none"), X, edges).build(X).affinity.nnz // 2 == edges
+    assert Recipe(kind, scale="none").match_edges(X, edges).build(X).affinity.nnz // 2 == edges
 
 
 @pytest.mark.parametrize("kind", ["knn", "epsilon", "full"])

@@ -4,10 +4,12 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, make_blobs
 
 from l1core import lasso_graph
+from l1core._numeric.work import (
+    stop_flag,
+)
 from l1core.lasso import castnet
 from l1core.lasso.castnet.solver import group_points
-from l1core.lasso.problem import pose
-from l1core.lasso.threads import Crew
+from l1core.lasso.problem import make_problem
 from tests.reference import awkward, objectives
 
 DIGITS = load_digits().data[:400]
@@ -18,17 +20,21 @@ def solve(X, lam=0.1, **options):
     return lasso_graph(X, lam, kernel="linear", solver="castnet", solver_options=options)
 
 
-def assert_sound(form, p, lam, rank):
+def assert_sound(design, p, lam, rank):
     """Every interval holds the true score at its moment, and every verdict follows from the interval."""
-    trace, points = castnet.trace_node(form, p, lam, rank), form.points
-    K = np.exp(-form.gamma[p] * cdist(points, points, "sqeuclidean")) if form.gamma[p] else points @ points.T
+    trace, points = castnet.trace_node(design, p, lam, rank), design.points
+    K = (
+        np.exp(-design.gamma[p] * cdist(points, points, "sqeuclidean"))
+        if design.gaussian
+        else points @ points.T
+    )
     visited = trace.verdict < EDGE
     true = np.take_along_axis(K[p] - trace.weights @ K, trace.moment * visited, axis=0)
     assert (trace.lo[visited] - 1e-12 <= true[visited]).all()
     assert (true[visited] <= trace.hi[visited] + 1e-12).all()
     scored = np.isin(trace.verdict, (EXACT, ADMITTED))
     np.testing.assert_allclose(trace.score[scored], true[scored], atol=1e-12)
-    could = trace.hi if form.positive else np.maximum(trace.hi, -trace.lo)
+    could = trace.hi if design.positive else np.maximum(trace.hi, -trace.lo)
     assert (could[trace.verdict <= BOUND] <= lam * (1 + 1e-7)).all()
     assert (abs(true[trace.verdict == ADMITTED]) > lam).all()
     assert not (trace.verdict[trace.phase == 2] == PASSED).any()
@@ -40,15 +46,15 @@ def assert_sound(form, p, lam, rank):
 @pytest.mark.parametrize("kernel", ["linear", "gaussian"])
 def test_every_bound_encloses_the_true_score(seed, kernel):
     rng = np.random.default_rng(seed)
-    problem = pose(awkward(seed), kernel, l2=rng.choice([0, 0.3]), positive=rng.random() < 0.3)
+    problem = make_problem(awkward(seed), kernel, l2=rng.choice([0, 0.3]), positive=rng.random() < 0.3)
     for lam in (0.3, 0.03, 1e-4):
-        assert_sound(problem.with_twins(), rng.integers(problem.size), lam, int(rng.integers(1, 12)))
+        assert_sound(problem.with_duplicates(), rng.integers(problem.size), lam, int(rng.integers(1, 12)))
 
 
 @pytest.mark.parametrize("kernel", ["linear", "gaussian"])
 def test_on_the_digits_every_verdict_occurs_and_phase_one_comes_first(kernel):
-    form = pose(DIGITS, kernel, sigma_factor=0.5).form
-    traces = [assert_sound(form, p, 0.1, 16) for p in range(5)]
+    design = make_problem(DIGITS, kernel, sigma_factor=0.5).design
+    traces = [assert_sound(design, p, 0.1, 16) for p in range(5)]
     assert set(np.concatenate([trace.verdict.ravel() for trace in traces])) == set(range(7))
     assert all(t.phase[0] == 1 and t.phase[-1] == 2 and (np.diff(t.phase) >= 0).all() for t in traces)
 
@@ -68,9 +74,9 @@ def test_a_higher_rank_and_warm_starts_save_work():
 
 
 def test_the_counts_are_those_of_the_trace():
-    form = pose(DIGITS).form
-    trace = castnet.trace_node(form, 7, 0.1, 16)
-    codes = castnet.solve(form, np.array([7]), np.array([0.1]), Crew(), rank=16)
+    design = make_problem(DIGITS).design
+    trace = castnet.trace_node(design, 7, 0.1, 16)
+    codes = castnet.solve(design, np.array([7]), np.array([0.1]), stop_flag(), rank=16)
     assert [codes.work[name] for name in castnet.VERDICTS[:EDGE]] == [
         (trace.verdict == verdict).sum() for verdict in range(EDGE)
     ]

@@ -14,8 +14,8 @@ def assert_optimal(X, y, path):
         np.r_[values, (values[1:] + values[:-1]) / 2] for values in (path.coefs, path.lams[:, None])
     )
     scores = (y - coefs @ X.T) @ X
-    breach = np.where(coefs != 0, abs(scores - lams * np.sign(coefs)), abs(scores) - lams)
-    assert breach.max() <= 1e-10 * max(path.lams[0], 1)
+    kkt_violation = np.where(coefs != 0, abs(scores - lams * np.sign(coefs)), abs(scores) - lams)
+    assert kkt_violation.max() <= 1e-10 * max(path.lams[0], 1)
     assert (np.diff(path.lams) <= 0).all()
 
 

@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from l1core.lasso.neighbours import nearest, within
-from l1core.lasso.products import PANEL, multiply, pack, unit_error
+from l1core._numeric.products import PANEL, multiply, pack, unit_error
 from l1core.lasso.pruned.gram import correlations
 from l1core.lasso.pruned.stored import EXP_ERROR, _subtract_gaussian
 from l1core.lasso.pruned.workset import QUANTUM, _decay
-from l1core.lasso.threads import Crew
+from l1core.neighbors.search import nearest, within
 
 
 def hard_points(seed):
@@ -23,7 +22,7 @@ def hard_points(seed):
 @pytest.mark.parametrize("seed", range(25))
 def test_products_are_within_their_bound(seed, coarse):
     X = hard_points(seed)
-    packed, n = pack(X, coarse, Crew()), len(X)
+    packed, n = pack(X, coarse), len(X)
     out = np.empty((len(packed.errors),) * 2, np.float32)
     for top in range(0, n, PANEL):
         multiply(out[top : top + PANEL], packed, top, packed, 0, n)
@@ -37,7 +36,7 @@ def test_products_are_within_their_bound(seed, coarse):
 def test_the_stored_matrix_is_whole_and_its_bound_is_the_expected_one(seed, coarse):
     X = hard_points(seed)
     X /= np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300)
-    stored, error = correlations(X, coarse, Crew())
+    stored, error = correlations(X, coarse)
     matrix = stored.coarse * QUANTUM if coarse else stored.fine
     assert abs(matrix[: len(X), : len(X)] - X @ X.T).max() <= error
     assert error < 4 * unit_error(X.shape[1], coarse)
@@ -46,7 +45,7 @@ def test_the_stored_matrix_is_whole_and_its_bound_is_the_expected_one(seed, coar
 @pytest.mark.parametrize("pairs", [False, True])
 @pytest.mark.parametrize("seed", range(10))
 def test_wide_neighbours_are_those_of_plain_distances(monkeypatch, seed, pairs):
-    monkeypatch.setattr("l1core.lasso.search.PAIRS_PAY", pairs)
+    monkeypatch.setattr("l1core.neighbors.screened.PAIRS_PAY", pairs)
     rng = np.random.default_rng(seed)
     n, m = rng.integers(20, 700), rng.choice([13, 40, 300])
     # Tight clusters far apart, where inner products alone would lose every digit.

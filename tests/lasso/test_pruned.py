@@ -9,11 +9,13 @@ from sklearn.datasets import load_digits, make_moons
 from sklearn.linear_model import Lasso
 from threadpoolctl import threadpool_info
 
-from l1core import Cancelled, lasso_graph, lasso_graphs
-from l1core.lasso.problem import pose
+from l1core import lasso_graph, lasso_graphs
+from l1core._numeric.work import (
+    Cancelled,
+)
+from l1core.lasso.problem import make_problem
 from l1core.lasso.pruned import screens
 from l1core.lasso.solve import SOLVERS
-from l1core.lasso.threads import Crew
 from tests.reference import awkward, objectives, violation
 
 DIGITS = load_digits().data
@@ -76,8 +78,8 @@ def test_distance_bounds_miss_no_candidate(options):
 @pytest.mark.parametrize(("decay", "bounded"), [(1.0, True), (0.0, False)])
 def test_the_svd_bound_is_used_only_where_it_pays(decay, bounded):
     X = np.random.default_rng(0).normal(size=(8200, 400)) / np.arange(1, 401) ** decay
-    form, nodes = pose(X).form, np.arange(8200)
-    assert (screens.choose_screen(form, nodes, 0.15, 0, Crew())[0] == "bounded") == bounded
+    design, nodes = make_problem(X).design, np.arange(8200)
+    assert (screens.choose_screen(design, nodes, 0.15, 0)[0] == "bounded") == bounded
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -88,7 +90,7 @@ def test_very_wide_points_are_solved_exactly_through_their_products(seed):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_int16_screens_stay_exact_on_near_twins_and_spiky_rows(monkeypatch, seed):
+def test_int16_screens_stay_exact_on_near_duplicates_and_spiky_rows(monkeypatch, seed):
     monkeypatch.setattr(screens, "PAIRS_PAY", True)
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(60, 300)) * (rng.random((60, 300)) < 10 ** rng.uniform(-2, 0))

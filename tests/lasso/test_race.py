@@ -3,10 +3,13 @@ import pytest
 from sklearn.datasets import load_digits
 
 from l1core import lasso_graph
+from l1core._numeric.work import (
+    running,
+    stop_flag,
+)
 from l1core.lasso import castnet, cd, jobs, lars
-from l1core.lasso.problem import pose
+from l1core.lasso.problem import make_problem
 from l1core.lasso.race import race
-from l1core.lasso.threads import Crew
 
 DIGITS = load_digits().data
 
@@ -14,7 +17,8 @@ DIGITS = load_digits().data
 @pytest.mark.parametrize("kernel", ["linear", "gaussian"])
 def test_with_time_to_spare_all_finish_and_agree(kernel):
     graph, shares = lasso_graph(DIGITS[np.r_[:150, :5]], kernel=kernel), []
-    lanes = {lane.solver: lane for lane in race(graph.problem, graph.lam, 600, shares.append)}
+    with running(progress=shares.append):
+        lanes = {lane.solver: lane for lane in race(graph.problem, graph.lam, 600)}
     assert list(lanes) == ["pruned", "castnet", "lars", "cd"]
     for lane in lanes.values():
         assert (lane.finished, lane.nodes, lane.scaled) == (150, 150, False)
@@ -45,10 +49,11 @@ def test_the_others_are_compared_even_where_the_default_ran_out_of_time(monkeypa
 
 @pytest.mark.parametrize("solver", [castnet, lars, cd])
 def test_a_stopped_solver_says_which_nodes_it_finished(solver, monkeypatch):
-    form, nodes, lam = pose(DIGITS[:150]).form, np.arange(150)[::-1], np.full(150, 0.1)
-    whole, crew, gather = solver.solve(form, nodes, lam, Crew()), Crew(threads=1), jobs.as_matrix
-    monkeypatch.setattr(jobs, "as_matrix", lambda *job: crew.stop.fill(True) or gather(*job))
-    part = solver.solve(form, nodes, lam, crew)
+    design, nodes, lam = make_problem(DIGITS[:150]).design, np.arange(150)[::-1], np.full(150, 0.1)
+    whole, stop, gather = solver.solve(design, nodes, lam, stop_flag()), stop_flag(), jobs.as_matrix
+    monkeypatch.setattr(jobs, "as_matrix", lambda *job: stop.fill(True) or gather(*job))
+    with running(threads=1):
+        part = solver.solve(design, nodes, lam, stop)
     assert whole.finished.all()
     assert 0 < part.finished.sum() < 150
     assert (part.weights != whole.weights.multiply(part.finished[:, None])).nnz == 0

@@ -5,8 +5,8 @@ import pytest
 from sklearn.datasets import load_digits, load_wine, make_moons
 
 from l1core import Cancelled, lasso_graph
-from l1core.lasso.problem import pose
-from l1core.lasso.solve import Engine
+from l1core.lasso.problem import make_problem
+from l1core.lasso.solve import Solver
 from tests.reference import awkward, objectives, violation
 
 DIGITS = load_digits().data
@@ -59,10 +59,10 @@ def test_a_dense_solution_is_refused(solver, monkeypatch):
 
 @pytest.mark.parametrize("kernel", ["linear", "gaussian"])
 def test_some_nodes_and_new_points_each_at_its_own_lambda(solver, kernel):
-    problem = pose(DIGITS[:150], kernel, l2=0.1)
-    form, nodes = problem.with_new_points(DIGITS[150:160]), np.r_[159:140:-1, 3]
+    problem = make_problem(DIGITS[:150], kernel, l2=0.1)
+    design, nodes = problem.with_new_points(DIGITS[150:160]), np.r_[159:140:-1, 3]
     lams = np.geomspace(0.3, 0.01, len(nodes))[:, None]
-    (codes,), (default,) = (Engine(name).solve(problem, form, nodes, lams) for name in (solver, "pruned"))
+    (codes,), (default,) = (Solver(name).solve(problem, design, nodes, lams) for name in (solver, "pruned"))
     assert default.weights.nnz > len(nodes)
     assert abs(codes.weights - default.weights).max() < 1e-6
 

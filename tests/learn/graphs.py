@@ -7,7 +7,7 @@ from sklearn.neighbors import kneighbors_graph
 
 
 def path(weights):
-    return sparse.diags_array([weights, weights], offsets=[1, -1], dtype=float).tocsr()
+    return sparse.diags([weights, weights], offsets=[1, -1], dtype=float).tocsr()
 
 
 def cliques(*sizes):

@@ -7,11 +7,11 @@ from sklearn.preprocessing import scale
 
 from l1core import LabelPropagation, LaplacianRLS, SpectralClustering, lasso_graph
 from l1core.data.catalogue import SHAPES, load
-from l1core.learn import choose
-from l1core.learn.choose import choose_graph
 from l1core.learn.propagation import propagate
 from l1core.learn.scores import accuracy, cluster_scores
 from l1core.learn.spectral import spectral_clustering
+from l1core.selection import choose
+from l1core.selection.choose import choose_graph
 from tests.learn.graphs import few_labels, neighbours
 
 

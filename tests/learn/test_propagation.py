@@ -7,9 +7,9 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from l1core import knn_graph
-from l1core.learn import systems
 from l1core.learn.iteration import watch_propagation
 from l1core.learn.propagation import METHODS, propagate
+from l1core.linalg import systems
 from tests.learn.graphs import cliques, gaussian, labelled, neighbours, path, random_graph
 
 GIVEN = {0: 2, 1: 5, 2: 7, 3: 2}
@@ -101,7 +101,7 @@ def test_large_graphs_match_a_direct_solve_and_keep_a_faintly_joined_clump(width
     n = 6000 if width == 2 else 1200
     A = neighbours(np.random.default_rng(0).normal(size=(n, width)))
     assert systems.Envelope.of(A).work > systems.CHEAP
-    expected = spsolve((sparse.diags_array(A.sum(axis=1)) - A).tocsc()[4:, 4:], A[4:, :4] @ ONE_HOT)
+    expected = spsolve((sparse.diags(A.sum(axis=1)) - A).tocsc()[4:, 4:], A[4:, :4] @ ONE_HOT)
     joined = sparse.block_diag([A, cliques(5)]).tolil()
     joined[n, 10] = joined[10, n] = 1e-150
     joined[n + 1, 20] = joined[20, n + 1] = 3e-150

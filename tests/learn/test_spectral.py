@@ -8,13 +8,13 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import normalized_mutual_info_score
 
-from l1core.graphs.laplacian import LAPLACIANS, laplacian
+from l1core._numeric.kmeans import kmeans
+from l1core.graphs.graph import as_affinity
 from l1core.learn.cuts import cut_values, minimum_cut
-from l1core.learn.eigen import lowest_eigenpairs
-from l1core.learn.inputs import as_affinity
-from l1core.learn.kmeans import kmeans
 from l1core.learn.scores import accuracy, cluster_scores
 from l1core.learn.spectral import spectral_clustering
+from l1core.linalg.eigen import lowest_eigenpairs
+from l1core.linalg.laplacian import LAPLACIANS, laplacian
 from tests.learn.graphs import cliques, neighbours, path, random_graph
 
 

@@ -6,7 +6,7 @@ from l1core.data.catalogue import load
 from l1core.figures.sweep import sweep_plots
 from l1core.learn.labels import draw_labels
 from l1core.learn.propagation import propagate
-from l1core.learn.sweep_results import SweepResult, Trial
+from l1core.selection.sweep_results import SweepResult, Trial
 
 WINE = load("wine")
 

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from l1core._numeric.jit import hot
+from l1core._numeric.loops import copy, dot, dots, squared_distance, subtract_rows
+from l1core._numeric.products import FLOAT64
 from l1core.data.arrays import as_count
-from l1core.lasso.bounds import split, top_directions
-from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form, copy, dot, dots, residual, squared_distance, subtract_rows
-from l1core.lasso.support import ROUNDING, Support, l1_norm
+from l1core.lasso.bounds import UNKNOWN, split, top_directions
+from l1core.lasso.design import Design, residual
+from l1core.lasso.support import Support, l1_norm
 
 # What decided a candidate in a round. The tally counts the first five, the SVD or distance
 # intervals computed, and the rounds.
@@ -17,7 +19,6 @@ VERDICTS = ("sequential", "bound", "passed", "exact", "admitted", "edge", "self"
 SEQUENTIAL, BOUND, PASSED, EXACT, ADMITTED, EDGE, SELF = range(len(VERDICTS))
 COUNTS = (*VERDICTS[:EDGE], "intervals", "rounds")
 INTERVALS, ROUNDS = range(EDGE, len(COUNTS))
-UNKNOWN = 1e30
 
 
 class Sketch(NamedTuple):
@@ -47,34 +48,34 @@ def default_rank(columns: int) -> int:
     return max(1, min(columns // 2, round(6 * math.sqrt(columns))))
 
 
-def sketch_of(form: Form, rank: int | None) -> Sketch:
+def sketch_of(design: Design, rank: int | None) -> Sketch:
     """The Gaussian kernel has no SVD bound, and gets the points themselves, by which to group them."""
-    rank = default_rank(form.points.shape[1]) if rank is None else as_count("rank", rank)
-    if form.gamma[0]:
-        return Sketch(form.points, np.empty(0))
-    return Sketch(*split(form.points, top_directions(form.points[: len(form.ridge)], rank)))
+    rank = default_rank(design.points.shape[1]) if rank is None else as_count("rank", rank)
+    if design.gaussian:
+        return Sketch(design.points, np.empty(0))
+    return Sketch(*split(design.points, top_directions(design.points[: len(design.ridge)], rank)))
 
 
-def allocate_intervals(form: Form, sketch: Sketch) -> Intervals:
-    n = len(form.ridge)
+def allocate_intervals(design: Design, sketch: Sketch) -> Intervals:
+    n = len(design.ridge)
     lo, hi, stamp, distance, centre = np.empty((5, n))
-    vectors = np.empty(form.points.shape[1]), np.empty(sketch.heads.shape[1])
+    vectors = np.empty(design.points.shape[1]), np.empty(sketch.heads.shape[1])
     return Intervals(
         lo, hi, stamp, np.empty(n, np.int8), np.zeros(1), distance, *vectors, np.empty(n, np.int32), centre
     )
 
 
 @hot
-def forget(form: Form, p: int, known: Intervals) -> None:
+def forget(design: Design, p: int, known: Intervals) -> None:
     """Start on node p."""
     known.lo[:], known.hi[:], known.stamp[:], known.travel[0] = -UNKNOWN, UNKNOWN, -1.0, 0.0
-    if form.gamma[p]:
+    if design.gaussian:
         for u in range(len(known.distance)):
-            known.distance[u] = math.sqrt(squared_distance(form.points[p], form.points[u]))
+            known.distance[u] = math.sqrt(squared_distance(design.points[p], design.points[u]))
 
 
 @hot
-def follow_weights(form: Form, sketch: Sketch, p: int, s: Support, known: Intervals) -> None:
+def follow_weights(design: Design, sketch: Sketch, p: int, s: Support, known: Intervals) -> None:
     """Catch up with a change from the weights in ``s.mark``, which are then set to the present ones.
 
     No score moves by more than the residual does, and the square of that is at most change' G change.
@@ -86,9 +87,9 @@ def follow_weights(form: Form, sketch: Sketch, p: int, s: Support, known: Interv
         moved += abs(change[a])
     for a in range(len(change)):
         squared += change[a] * dot(change, s.gram[a])
-    known.travel[0] += math.sqrt(max(squared, 0.0) + 8 * ROUNDING * moved * moved)
-    if not form.gamma[p]:
-        residual(known.residual, form, p, s.member[:k], s.weight)
+    known.travel[0] += math.sqrt(max(squared, 0.0) + 8 * FLOAT64 * moved * moved)
+    if not design.gaussian:
+        residual(known.residual, design, p, s.member[:k], s.weight)
         copy(known.head, sketch.heads[p])
         subtract_rows(known.head, sketch.heads, s.member[:k], s.weight)
 
@@ -96,7 +97,7 @@ def follow_weights(form: Form, sketch: Sketch, p: int, s: Support, known: Interv
 @hot
 def _svd_bound(sketch: Sketch, s: Support, known: Intervals, index: np.ndarray) -> None:
     """Narrow the intervals to: the heads' product, give or take the product of the tails."""
-    squared, error = dot(known.residual, known.residual), 64 * ROUNDING * (1 + l1_norm(s))
+    squared, error = dot(known.residual, known.residual), 64 * FLOAT64 * (1 + l1_norm(s))
     rest = squared * (1 + 1e-12) + 2 * error * math.sqrt(squared) - dot(known.head, known.head)
     tail = math.sqrt(max(rest, 0.0))
     dots(known.centre, known.head, sketch.heads, index)
@@ -122,13 +123,13 @@ def _distance_bound(gamma: float, lam: float, s: Support, known: Intervals, inde
         if d < reach:
             least = most = math.exp(-gamma * d * d)
             near = math.exp(-gamma * max(d - radius, 0.0) ** 2)
-        known.lo[u] = max(known.lo[u], least - plus * near - 8 * ROUNDING)
-        known.hi[u] = min(known.hi[u], most + minus * near + 8 * ROUNDING)
+        known.lo[u] = max(known.lo[u], least - plus * near - 8 * FLOAT64)
+        known.hi[u] = min(known.hi[u], most + minus * near + 8 * FLOAT64)
 
 
 @hot
 def screen(
-    form: Form,
+    design: Design,
     sketch: Sketch,
     p: int,
     bar: float,
@@ -143,7 +144,7 @@ def screen(
     The sequential bound, which widens the last interval by the residual's travel since, is tried first.
     """
     lo, hi, now = known.lo, known.hi, known.travel[0]
-    floor = -2 * UNKNOWN if form.positive else -bar
+    floor = -2 * UNKNOWN if design.positive else -bar
     doubtful = stale = 0
     for i in range(len(index)):
         u = np.uint32(index[i])
@@ -154,8 +155,8 @@ def screen(
         could = (high > bar) | (low < floor)
         doubtful += could
         stale += could & (since > 0)
-    if form.gamma[p]:
-        _distance_bound(form.gamma[p], bar, s, known, known.stale[:stale])
+    if design.gaussian:
+        _distance_bound(design.gamma[p], bar, s, known, known.stale[:stale])
     else:
         _svd_bound(sketch, s, known, known.stale[:stale])
     listed = undecided = 0

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from l1core._numeric.jit import hot
+from l1core._numeric.loops import dot
 from l1core.lasso.castnet.intervals import (
     ADMITTED,
     EDGE,
@@ -17,10 +19,9 @@ from l1core.lasso.castnet.intervals import (
     forget,
     screen,
 )
-from l1core.lasso.jit import hot
+from l1core.lasso.design import Design, exact_scores, is_candidate, magnitude, ridge_of
 from l1core.lasso.jobs import UNFINISHED, Job, Rows, allocate_rows, keep
-from l1core.lasso.kernels import Form, dot, exact_scores, is_candidate, pull, ridge_of
-from l1core.lasso.support import Support, admit, breach, settle, shrink, tolerance
+from l1core.lasso.support import Support, admit, kkt_violation, shrink, solve_support, tolerance
 
 # Only rounding can make a phase this long.
 MAX_ROUNDS = 1000
@@ -62,12 +63,12 @@ def allocate_log(n: int, rounds: int, states: int, room: int) -> Log:
 
 
 @hot
-def _sort(form: Form, known: Intervals, queue: Queue, count: int) -> None:
+def _sort(design: Design, known: Intervals, queue: Queue, count: int) -> None:
     """Bucket the list by the middle of each interval, strongest first, so that fewer edges come and go."""
     key, starts, top = known.centre, queue.starts, 1e-300
     for i in range(count):
         u = queue.listed[i]
-        key[i] = max(pull(form, known.lo[u] + known.hi[u]), 0.0)
+        key[i] = max(magnitude(design, known.lo[u] + known.hi[u]), 0.0)
         top = max(top, key[i])
     starts[:] = 0
     for i in range(count):
@@ -82,10 +83,10 @@ def _sort(form: Form, known: Intervals, queue: Queue, count: int) -> None:
 
 @hot
 def _resolve(
-    form: Form, sketch: Sketch, p: int, lam: float, s: Support, known: Intervals, log: Log, state: int
+    design: Design, sketch: Sketch, p: int, lam: float, s: Support, known: Intervals, log: Log, state: int
 ) -> None:
-    settle(form, s, lam)
-    follow_weights(form, sketch, p, s, known)
+    solve_support(design, s, lam)
+    follow_weights(design, sketch, p, s, known)
     if state < len(log.travel):
         log.travel[state] = known.travel[0]
         keep(log.weights, state, s)
@@ -93,7 +94,7 @@ def _resolve(
 
 @hot
 def _round(
-    form: Form,
+    design: Design,
     sketch: Sketch,
     p: int,
     lam: float,
@@ -107,7 +108,7 @@ def _round(
     """Screen all candidates, and try each listed one in turn; False if stopped or out of room."""
     verdict, tally, count = known.verdict, job.tally, 0
     verdict[:] = SEQUENTIAL
-    if p < len(verdict) and not is_candidate(form, p, p):
+    if p < len(verdict) and not is_candidate(design, p, p):
         verdict[p] = SELF
     for u in s.member[: s.size[0]]:
         verdict[u] = EDGE
@@ -115,33 +116,30 @@ def _round(
         queue.listed[np.uint32(count)] = u
         count += verdict[u] == SEQUENTIAL
     bar, listed_at, scored = lam + 2 * tolerance(s, lam), known.travel[0], 0
-    count = screen(form, sketch, p, bar, must, s, known, queue.listed[:count], tally)
-    _sort(form, known, queue, count)
+    count = screen(design, sketch, p, bar, must, s, known, queue.listed[:count], tally)
+    _sort(design, known, queue, count)
     for start in range(0, count, RUN):
         run = queue.ordered[start : min(start + RUN, count)]
         if known.travel[0] > listed_at:
-            run = run[: screen(form, sketch, p, bar, must, s, known, run, tally)]
+            run = run[: screen(design, sketch, p, bar, must, s, known, run, tally)]
         for i in range(len(run)):
             u = queue.listed[scored] = run[i]
             scored += 1
-            if form.gamma[p]:
+            if design.gaussian:
                 support = s.member[: s.size[0]]
-                exact_scores(queue.score[u:], form, p, support, s.weight, run[i : i + 1], known.residual)
+                exact_scores(queue.score[u:], design, p, support, s.weight, run[i : i + 1], known.residual)
             else:
-                queue.score[u] = dot(known.residual, form.points[u])
+                queue.score[u] = dot(known.residual, design.points[u])
             since = known.travel[0] - known.stamp[u]
-            known.lo[u], known.hi[u], known.stamp[u] = (
-                known.lo[u] - since,
-                known.hi[u] + since,
-                known.travel[0],
-            )
-            verdict[u] = ADMITTED if pull(form, queue.score[u]) > bar else EXACT
+            known.lo[u], known.hi[u] = known.lo[u] - since, known.hi[u] + since
+            known.stamp[u] = known.travel[0]
+            verdict[u] = ADMITTED if magnitude(design, queue.score[u]) > bar else EXACT
             tally[verdict[u]] += 1
             if verdict[u] == ADMITTED:
-                weight = shrink(form, queue.score[u], lam) / (1 + ridge_of(form, p, u))
-                if job.stop[0] or not admit(form, p, s, u, weight):
+                weight = shrink(design, queue.score[u], lam) / (1 + ridge_of(design, p, u))
+                if job.stop[0] or not admit(design, p, s, u, weight):
                     return False
-                _resolve(form, sketch, p, lam, s, known, log, tally[ADMITTED])
+                _resolve(design, sketch, p, lam, s, known, log, tally[ADMITTED])
     if tally[ROUNDS] < len(log.must):
         _record(log, tally[ROUNDS], must, known, queue)
     tally[ROUNDS] += 1
@@ -160,7 +158,7 @@ def _record(log: Log, at: int, must: bool, known: Intervals, queue: Queue) -> No
 
 @hot
 def solve_node(
-    form: Form,
+    design: Design,
     sketch: Sketch,
     p: int,
     lam: float,
@@ -171,12 +169,12 @@ def solve_node(
     job: Job,
 ) -> float:
     """Go from the weights in ``s`` to the optimum, and return the violation that the intervals certify."""
-    forget(form, p, known)
-    _resolve(form, sketch, p, lam, s, known, log, job.tally[ADMITTED])
+    forget(design, p, known)
+    _resolve(design, sketch, p, lam, s, known, log, job.tally[ADMITTED])
     for phase in range(2):
         for _ in range(MAX_ROUNDS):
             admitted = job.tally[ADMITTED]
-            if not _round(form, sketch, p, lam, phase == 0, s, known, queue, log, job):
+            if not _round(design, sketch, p, lam, phase == 0, s, known, queue, log, job):
                 return UNFINISHED
             if job.tally[ADMITTED] == admitted:
                 break
@@ -186,5 +184,5 @@ def solve_node(
     for u in range(len(known.lo)):
         if known.verdict[u] != SELF:
             since = known.travel[0] - known.stamp[u]
-            strongest = max(strongest, max(known.hi[u], pull(form, known.lo[u])) + since)
-    return breach(s, lam, strongest)
+            strongest = max(strongest, max(known.hi[u], magnitude(design, known.lo[u])) + since)
+    return kkt_violation(s, lam, strongest)

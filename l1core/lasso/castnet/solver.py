@@ -4,38 +4,29 @@ from functools import partial
 
 import numpy as np
 
+from l1core._numeric.jit import hot
+from l1core._numeric.kmeans import kmeans
+from l1core._numeric.work import (
+    serial_blas,
+)
 from l1core.data.arrays import as_count
 from l1core.lasso.castnet.intervals import COUNTS, Intervals, Sketch, allocate_intervals, sketch_of
 from l1core.lasso.castnet.rounds import Log, Queue, allocate_log, allocate_queue, solve_node
-from l1core.lasso.jit import hot
-from l1core.lasso.jobs import UNFINISHED, Attempt, Job, Rows, keep, run_jobs
-from l1core.lasso.kernels import Form
+from l1core.lasso.design import Design
+from l1core.lasso.jobs import UNFINISHED, Job, PartialCodes, Rows, keep, run_jobs
 from l1core.lasso.support import Support, admit
-from l1core.lasso.threads import Crew, serial_blas
-
-LLOYD_STEPS = 5
 
 
 def group_points(points: np.ndarray, groups: int) -> list[np.ndarray]:
     """Split the rows into at most so many groups by k-means from k-means++ seeds, largest first."""
-    rng, points = np.random.default_rng(0), points - points.mean(axis=0)
-    seeds, nearest = [rng.choice(len(points))], np.full(len(points), np.inf)
-    while len(seeds) < groups:
-        nearest = np.minimum(nearest, np.square(points - points[seeds[-1]]).sum(axis=1))
-        if not nearest.any():
-            break
-        seeds.append(rng.choice(len(points), p=nearest / nearest.sum()))
-    centres = points[seeds]
-    for _ in range(LLOYD_STEPS):
-        labels = (np.square(centres).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1)
-        parts = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-        centres = np.array([points[part].mean(axis=0) for part in parts])
+    labels = kmeans(points, min(groups, len(points))).labels[-1]
+    parts = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     return sorted(parts, key=len, reverse=True)
 
 
 @hot
 def _solve_group(
-    form: Form,
+    design: Design,
     sketch: Sketch,
     job: Job,
     rows: Rows,
@@ -59,8 +50,8 @@ def _solve_group(
             return
         p, s.size[:] = job.nodes[i], 0
         for a in range(rows.length[i]):
-            admit(form, p, s, rows.column[i, a], rows.weight[i, a])
-        job.violation[i] = solve_node(form, sketch, p, job.lam[i], s, known, queue, log, job)
+            admit(design, p, s, rows.column[i, a], rows.weight[i, a])
+        job.violation[i] = solve_node(design, sketch, p, job.lam[i], s, known, queue, log, job)
         if job.violation[i] == UNFINISHED:
             return
         keep(rows, i, s)
@@ -74,29 +65,29 @@ def _solve_group(
 
 
 def _resume_group(
-    form: Form, sketch: Sketch, log: Log, warm_start: bool, job: Job, rows: Rows, support: Support
+    design: Design, sketch: Sketch, log: Log, warm_start: bool, job: Job, rows: Rows, support: Support
 ) -> None:
     """Go on with a group from wherever it was left."""
-    n = len(form.ridge)
-    place = np.full(len(form.points), -1)
+    n = len(design.ridge)
+    place = np.full(len(design.points), -1)
     if warm_start:
         place[job.nodes] = np.arange(len(job.nodes))
     norms = np.abs(rows.weight).sum(axis=1, where=np.arange(len(support.member)) < rows.length[:, None])
     norms[job.violation != UNFINISHED] = -1
-    scratch = allocate_intervals(form, sketch), allocate_queue(n)
-    _solve_group(form, sketch, job, rows, support, *scratch, log, place[:n], norms)
+    scratch = allocate_intervals(design, sketch), allocate_queue(n)
+    _solve_group(design, sketch, job, rows, support, *scratch, log, place[:n], norms)
 
 
 def solve(
-    form: Form,
+    design: Design,
     nodes: np.ndarray,
     lam: np.ndarray,
-    crew: Crew,
+    stop: np.ndarray,
     *,
     rank: int | None = None,
     groups: int = 8,
     warm_start: bool = True,
-) -> Attempt:
+) -> PartialCodes:
     """Code each of the distinct ``nodes[i]`` at ``lam[i]``. No option changes the optimum.
 
     ``rank`` is m, the number of singular directions. Each of the ``groups`` runs on one thread. Without
@@ -107,11 +98,11 @@ def solve(
     the work in full scores' worth, where each of the SVD ``intervals`` costs m / M and a distance costs 1.
     """
     with serial_blas():
-        sketch = sketch_of(form, rank)
+        sketch = sketch_of(design, rank)
         parts = group_points(sketch.heads[nodes], as_count("groups", groups))
-    work = partial(_resume_group, form, sketch, allocate_log(0, 0, 0, 0), warm_start)
-    attempt = run_jobs(work, parts, COUNTS, form, nodes, lam, crew)
-    counts, share = attempt.work, sketch.heads.shape[1] / form.points.shape[1]
-    bounding = attempt.finished.sum() * len(form.ridge) if form.gamma[0] else counts["intervals"] * share
+    work = partial(_resume_group, design, sketch, allocate_log(0, 0, 0, 0), warm_start)
+    attempt = run_jobs(work, parts, COUNTS, design, nodes, lam, stop)
+    counts, share = attempt.work, sketch.heads.shape[1] / design.points.shape[1]
+    bounding = attempt.finished.sum() * len(design.ridge) if design.gaussian else counts["intervals"] * share
     counts["scores"] = counts["exact"] + counts["admitted"] + int(bounding)
     return attempt

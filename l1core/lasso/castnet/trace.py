@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from l1core._numeric.work import stop_flag
 from l1core.lasso.castnet.intervals import (
     ADMITTED,
     COUNTS,
@@ -15,8 +16,8 @@ from l1core.lasso.castnet.intervals import (
     sketch_of,
 )
 from l1core.lasso.castnet.rounds import Log, allocate_log, allocate_queue, solve_node
+from l1core.lasso.design import Design
 from l1core.lasso.jobs import UNFINISHED, Job, as_matrix, growing_supports
-from l1core.lasso.kernels import Form
 from l1core.lasso.support import Support
 
 
@@ -46,16 +47,16 @@ class Trace:
     moment: np.ndarray
 
 
-def trace_node(form: Form, p: int, lam: float, rank: int | None = None) -> Trace:
+def trace_node(design: Design, p: int, lam: float, rank: int | None = None) -> Trace:
     """Solve node p twice: to learn how much room the record needs, and then to fill it."""
-    n, sketch = len(form.ridge), sketch_of(form, rank)
-    scratch = allocate_intervals(form, sketch), allocate_queue(n)
+    n, sketch = len(design.ridge), sketch_of(design, rank)
+    scratch = allocate_intervals(design, sketch), allocate_queue(n)
 
     def run(support: Support, rounds: int, states: int) -> tuple[float, np.ndarray, Log]:
         tally, support.size[:] = np.zeros(len(COUNTS), np.int64), 0
-        job = Job(np.array([p]), np.array([lam]), np.empty(1), tally, np.zeros(1, np.bool_))
+        job = Job(np.array([p]), np.array([lam]), np.empty(1), tally, stop_flag())
         log = allocate_log(n, rounds, states, len(support.member))
-        return solve_node(form, sketch, p, lam, support, *scratch, log, job), tally, log
+        return solve_node(design, sketch, p, lam, support, *scratch, log, job), tally, log
 
     for support in growing_supports():
         violation, tally, _ = run(support, 0, 0)
@@ -65,7 +66,7 @@ def trace_node(form: Form, p: int, lam: float, rank: int | None = None) -> Trace
     visited = log.verdict < EDGE
     return Trace(
         lam,
-        0 if form.gamma[p] else sketch.heads.shape[1],
+        0 if design.gaussian else sketch.heads.shape[1],
         np.where(log.must, 1, 2),
         log.verdict,
         np.where(visited, log.lo, np.nan),

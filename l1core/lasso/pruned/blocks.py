@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form, copy, dots, residual
-from l1core.lasso.products import (
+from l1core._numeric.jit import hot
+from l1core._numeric.loops import copy, dots
+from l1core._numeric.products import (
     FLOAT32,
     PANEL,
     Packed,
@@ -18,16 +18,16 @@ from l1core.lasso.products import (
     pack_rows,
     staging_for,
 )
+from l1core._numeric.vectors import aligned
+from l1core.lasso.design import Design, residual
 from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, wanted
 from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
 from l1core.lasso.pruned.workset import WorkSet, allocate, pick
-from l1core.lasso.threads import Crew
-from l1core.lasso.vectors import aligned
 
 TILE = 1024
 # Bytes of working sets that one thread may hold.
 BLOCK_MEMORY = 64 << 20
-# A list takes what pulls more than this share of lambda.
+# A list takes the scores above this share of lambda.
 FLOOR = 0.75
 NO_TAILS = np.empty(0, np.float32)
 
@@ -40,8 +40,8 @@ class Candidates(NamedTuple):
     length: float
 
     @classmethod
-    def of(cls, points: np.ndarray, coarse: bool, crew: Crew) -> "Candidates":
-        packed = pack(points, coarse, crew)
+    def of(cls, points: np.ndarray, coarse: bool) -> "Candidates":
+        packed = pack(points, coarse)
         return cls(packed, float(packed.errors.max()), float(packed.lengths.max()))
 
 
@@ -78,14 +78,14 @@ def begin_block(block: Block, batch: Batch) -> None:
 
 
 @hot
-def open_block(form: Form, block: Block, live: int, batch: Batch, surplus: int, floor: float) -> int:
+def open_block(design: Design, block: Block, live: int, batch: Batch, surplus: int, floor: float) -> int:
     """Prepare the live nodes' residuals and lists; return how many are left."""
-    count, n = 0, len(form.ridge)
+    count, n = 0, len(design.ridge)
     for b in block.live[:live]:
         ws = pick(block.sets, b)
-        residual(ws.residual, form, ws.state[0].node, ws.support[: ws.state[0].active], ws.weight)
+        residual(ws.residual, design, ws.state[0].node, ws.support[: ws.state[0].active], ws.weight)
         copy(block.residuals[count], ws.residual)
-        length, lams = min(surplus * wanted(form, ws), n), batch.lams[block.first + b]
+        length, lams = min(surplus * wanted(design, ws), n), batch.lams[block.first + b]
         bar = floor * lams[ws.state[0].step] if ws.state[0].breadth < n else -1.0
         block.live[count] = b
         count += open_list(ws, pick_list(block.lists, b), length, bar)
@@ -94,7 +94,7 @@ def open_block(form: Form, block: Block, live: int, batch: Batch, surplus: int, 
 
 @hot
 def screen_block(
-    form: Form,
+    design: Design,
     block: Block,
     vectors: np.ndarray,
     probes: Probes,
@@ -103,7 +103,7 @@ def screen_block(
     tails: np.ndarray,
 ) -> None:
     """Offer each live node the products of its vector with the candidates, plus that of any tails, as scores."""
-    flip, n = np.float32(1 if form.positive else -1), len(form.ridge)
+    flip, n = np.float32(1 if design.positive else -1), len(design.ridge)
     pack_rows(probes.packed, vectors, 0, len(vectors), probes.staging)
     for at in range(0, n, TILE):
         count, theirs = min(TILE, n - at), tails[at:]
@@ -116,20 +116,26 @@ def screen_block(
                     tail = own_tails[top + j]
                     for u in range(count):
                         row[u] = max(row[u], flip * row[u]) + tail * theirs[u]
-                offer(pick_list(block.lists, block.live[top + j]), row, at, form.positive)
+                offer(pick_list(block.lists, block.live[top + j]), row, at, design.positive)
 
 
 @hot
-def sift(form: Form, ws: WorkSet, short: Shortlist) -> None:
+def rescore_list(design: Design, ws: WorkSet, short: Shortlist) -> None:
     """Replace the bounds in a list by exact scores, and keep the usual number of the best."""
-    dots(short.score, ws.residual, form.points, short.candidate[: short.size[0]])
-    short.size[1] = wanted(form, ws)
-    trim(short, form.positive)
+    dots(short.score, ws.residual, design.points, short.candidate[: short.size[0]])
+    short.size[1] = wanted(design, ws)
+    trim(short, design.positive)
 
 
 @hot
 def close_block(
-    form: Form, block: Block, live: int, probes: Probes, candidates: Candidates, batch: Batch, sifting: bool
+    design: Design,
+    block: Block,
+    live: int,
+    probes: Probes,
+    candidates: Candidates,
+    batch: Batch,
+    rescoring: bool,
 ) -> int:
     """Solve on the filled lists; return how many nodes need another screen."""
     count = 0
@@ -137,26 +143,26 @@ def close_block(
         b = block.live[count] = block.live[j]
         ws, short = pick(block.sets, b), pick_list(block.lists, b)
         margin = probes.packed.errors[j] * candidates.length + probes.packed.lengths[j] * candidates.error
-        trim(short, form.positive)
-        if sifting:
-            sift(form, ws, short)
+        trim(short, design.positive)
+        if rescoring:
+            rescore_list(design, ws, short)
         if not batch.stop[0]:
             count += advance(
-                form, ws, short, margin + 4 * FLOAT32 * abs(short.bar[0]), batch, block.first + b
+                design, ws, short, margin + 4 * FLOAT32 * abs(short.bar[0]), batch, block.first + b
             )
     return count
 
 
 @hot
 def _solve(
-    form: Form, block: Block, probes: Probes, candidates: Candidates, no_tails: np.ndarray, batch: Batch
+    design: Design, block: Block, probes: Probes, candidates: Candidates, no_tails: np.ndarray, batch: Batch
 ) -> None:
     begin_block(block, batch)
-    live = open_block(form, block, len(block.live), batch, 1, FLOOR)
+    live = open_block(design, block, len(block.live), batch, 1, FLOOR)
     while live:
-        screen_block(form, block, block.residuals[:live], probes, candidates, no_tails, no_tails)
-        live = close_block(form, block, live, probes, candidates, batch, False)
-        live = open_block(form, block, live, batch, 1, FLOOR)
+        screen_block(design, block, block.residuals[:live], probes, candidates, no_tails, no_tails)
+        live = close_block(design, block, live, probes, candidates, batch, False)
+        live = open_block(design, block, live, batch, 1, FLOOR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,17 +171,17 @@ class BlockScreen:
     capacity = 48
     surplus = 1
 
-    def solve_block(self, form: Form, block: Block, batch: Batch) -> None:
+    def solve_block(self, design: Design, block: Block, batch: Batch) -> None:
         probes = Probes.against(self.candidates, *block.residuals.shape)
-        _solve(form, block, probes, self.candidates, NO_TAILS, batch)
+        _solve(design, block, probes, self.candidates, NO_TAILS, batch)
 
-    def solve(self, form: Form, batch: Batch, active: int, members: int) -> np.ndarray:
+    def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
         size = min(len(batch.nodes), max(1, BLOCK_MEMORY // (8 * active * (active + members))))
-        sets = allocate(size, active, members, form.points.shape[1])
+        sets = allocate(size, active, members, design.points.shape[1])
         shared = sets, allocate_lists(size, self.surplus * members), np.empty_like(sets.residual)
         for first in range(0, len(batch.nodes), size):
             self.solve_block(
-                form, Block(*shared, first, np.arange(min(size, len(batch.nodes) - first))), batch
+                design, Block(*shared, first, np.arange(min(size, len(batch.nodes) - first))), batch
             )
             if (batch.length[first : first + size, -1] < 0).mean() > 0.5:
                 break

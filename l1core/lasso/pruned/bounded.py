@@ -9,9 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from l1core.lasso.bounds import split, top_directions
-from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form, copy, dot, dots, residual, subtract_rows
+from l1core._numeric.jit import hot
+from l1core._numeric.loops import copy, dot, dots, subtract_rows
+from l1core._numeric.work import (
+    parallel_map,
+)
+from l1core.lasso.bounds import UNKNOWN, split, top_directions
+from l1core.lasso.design import Design, residual
 from l1core.lasso.pruned.blocks import (
     NO_TAILS,
     TILE,
@@ -22,25 +26,24 @@ from l1core.lasso.pruned.blocks import (
     begin_block,
     close_block,
     open_block,
+    rescore_list,
     screen_block,
-    sift,
 )
-from l1core.lasso.pruned.rounds import UNKNOWN, Batch, advance, open_list, wanted
+from l1core.lasso.pruned.rounds import Batch, advance, open_list, wanted
 from l1core.lasso.pruned.shortlist import offer, pick_list, trim
 from l1core.lasso.pruned.workset import pick
-from l1core.lasso.threads import Crew
 
-SCOUT_RANK, POOL, POOL_ROUNDS = 64, 512, 4
+POOL_RANK, POOL, POOL_ROUNDS = 64, 512, 4
 RANKS = (64, 96, 128, 160, 192, 256, 384, 512)
 # Scoring one candidate that is fetched from memory costs as much as this many in a matrix product.
 FETCH = 25
-# A list takes what may pull more than this share of lambda.
+# A list takes the scores that may exceed this share of lambda.
 FLOOR = 0.98
 
 
 @hot
-def _scout(
-    form: Form,
+def _warm_start(
+    design: Design,
     heads: np.ndarray,
     tails: np.ndarray,
     block: Block,
@@ -49,16 +52,16 @@ def _scout(
     batch: Batch,
 ) -> None:
     """Solve each node as far as the candidates in its list allow."""
-    flip, rank = np.float32(1 if form.positive else -1), heads.shape[1]
+    flip, rank = np.float32(1 if design.positive else -1), heads.shape[1]
     for b in block.live:
         ws, short = pick(block.sets, b), pick_list(block.lists, b)
         state = ws.state[0]
-        trim(short, form.positive)
+        trim(short, design.positive)
         members, scores, head = pool[: short.size[0]], scratch[0, : short.size[0]], scratch[1, :rank]
         copy(members, short.candidate[: len(members)])
         for _ in range(POOL_ROUNDS):
             support, admissions = ws.support[: state.active], state.admissions
-            residual(ws.residual, form, state.node, support, ws.weight)
+            residual(ws.residual, design, state.node, support, ws.weight)
             copy(head, heads[state.node])
             copy(scratch[2], ws.weight[: len(support)])
             subtract_rows(head, heads, support, scratch[2])
@@ -67,14 +70,14 @@ def _scout(
             for j in range(len(members)):
                 # Half the bound ranks the candidates better than all of it, and nothing is certified here.
                 scores[j] = max(scores[j], flip * scores[j]) + 0.5 * tail * tails[members[j]]
-            if not open_list(ws, short, 2 * wanted(form, ws), 0.9 * batch.lams[block.first + b, 0]):
+            if not open_list(ws, short, 2 * wanted(design, ws), 0.9 * batch.lams[block.first + b, 0]):
                 break
-            offer(short, scores, 0, form.positive)
-            trim(short, form.positive)
+            offer(short, scores, 0, design.positive)
+            trim(short, design.positive)
             for j in range(short.size[0]):
                 short.candidate[j] = members[short.candidate[j]]
-            sift(form, ws, short)
-            going = advance(form, ws, short, UNKNOWN, batch, block.first + b)
+            rescore_list(design, ws, short)
+            going = advance(design, ws, short, UNKNOWN, batch, block.first + b)
             state.breadth = 1
             if not going or state.admissions <= admissions + 1:
                 break
@@ -87,7 +90,7 @@ class BoundedScreen(BlockScreen):
     ``candidates`` are the heads, and ``scouts`` their first few columns.
     """
 
-    scouts: Candidates
+    leading: Candidates
     heads: np.ndarray
     tails: np.ndarray
     directions: np.ndarray
@@ -95,42 +98,44 @@ class BoundedScreen(BlockScreen):
     surplus = 24
 
     @classmethod
-    def reduced(cls, form: Form, rank: int, coarse: bool, crew: Crew) -> "BoundedScreen":
-        points, n = form.points, len(form.ridge)
+    def reduced(cls, design: Design, rank: int, coarse: bool) -> "BoundedScreen":
+        points, n = design.points, len(design.ridge)
         directions = top_directions(points[:n], rank)
-        parts = crew.map(lambda at: split(points[at : at + TILE], directions), range(0, len(points), TILE))
-        heads, tails = (np.concatenate(part) for part in zip(*parts, strict=True))
-        packed = (
-            Candidates.of(np.ascontiguousarray(heads[:n, :m]), coarse, crew) for m in (rank, SCOUT_RANK)
+        parts = parallel_map(
+            lambda at: split(points[at : at + TILE], directions), range(0, len(points), TILE)
         )
+        heads, tails = (np.concatenate(part) for part in zip(*parts, strict=True))
+        packed = (Candidates.of(np.ascontiguousarray(heads[:n, :m]), coarse) for m in (rank, POOL_RANK))
         return cls(next(packed), next(packed), heads.astype(np.float32), tails.astype(np.float32), directions)
 
-    def _start(self, form: Form, block: Block, batch: Batch) -> None:
+    def _start(self, design: Design, block: Block, batch: Batch) -> None:
         begin_block(block, batch)
         block.lists.size[:], block.lists.bar[:] = (0, POOL), 0
-        own = self.heads[batch.nodes[block.first + block.live], :SCOUT_RANK].astype(float)
+        own = self.heads[batch.nodes[block.first + block.live], :POOL_RANK].astype(float)
         screen_block(
-            form, block, own, Probes.against(self.scouts, *own.shape), self.scouts, NO_TAILS, NO_TAILS
+            design, block, own, Probes.against(self.leading, *own.shape), self.leading, NO_TAILS, NO_TAILS
         )
         scratch = np.empty((3, max(POOL, self.heads.shape[1], block.sets.slot.shape[1])), np.float32)
-        _scout(form, self.heads, self.tails, block, np.empty(POOL, np.int32), scratch, batch)
+        _warm_start(design, self.heads, self.tails, block, np.empty(POOL, np.int32), scratch, batch)
 
-    def solve_block(self, form: Form, block: Block, batch: Batch) -> None:
-        self._start(form, block, batch)
+    def solve_block(self, design: Design, block: Block, batch: Batch) -> None:
+        self._start(design, block, batch)
         live = len(block.live)
         probes = Probes.against(self.candidates, live, self.heads.shape[1])
-        while live := open_block(form, block, live, batch, self.surplus, FLOOR):
+        while live := open_block(design, block, live, batch, self.surplus, FLOOR):
             heads, tails = split(block.residuals[:live], self.directions)
-            screen_block(form, block, heads, probes, self.candidates, tails.astype(np.float32), self.tails)
-            live = close_block(form, block, live, probes, self.candidates, batch, True)
+            screen_block(design, block, heads, probes, self.candidates, tails.astype(np.float32), self.tails)
+            live = close_block(design, block, live, probes, self.candidates, batch, True)
 
 
-def paying_rank(form: Form, nodes: np.ndarray, lam: float, weights: sparse.csr_matrix, screens: float) -> int:
+def paying_rank(
+    design: Design, nodes: np.ndarray, lam: float, weights: sparse.csr_matrix, screens: float
+) -> int:
     """The rank at which the bound is cheapest, judged on some solved nodes; 0 if it does not pay.
 
     ``screens`` is how many full products a node took without it.
     """
-    (n, columns), points = (len(form.ridge), form.points.shape[1]), form.points
+    (n, columns), points = (len(design.ridge), design.points.shape[1]), design.points
     residuals, sample = points[nodes] - weights @ points[:n], points[np.random.default_rng(0).choice(n, 4096)]
     directions = top_directions(points[:n], min(RANKS[-1], columns))
     costs = {0: screens * columns}
@@ -139,5 +144,5 @@ def paying_rank(form: Form, nodes: np.ndarray, lam: float, weights: sparse.csr_m
         passing = np.mean(np.abs(q @ y.T) + np.outer(s, t) > FLOOR * lam)
         # A list that overflows means more passes, and so does a support that the pool cannot hold.
         passes = 1.2 + passing * n / 500 + weights.nnz / len(nodes) / 25
-        costs[rank] = SCOUT_RANK + passes * (rank + FETCH * passing * columns) + FETCH * POOL * columns / n
+        costs[rank] = POOL_RANK + passes * (rank + FETCH * passing * columns) + FETCH * POOL * columns / n
     return min(costs, key=costs.__getitem__)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from l1core.lasso.kernels import Form
+from l1core.lasso.design import Design
 from l1core.lasso.problem import Codes
 from l1core.lasso.pruned.rounds import Batch
 
@@ -22,7 +22,7 @@ class Screen(Protocol):
     @property
     def capacity(self) -> int: ...
 
-    def solve(self, form: Form, batch: Batch, active: int, members: int) -> np.ndarray:
+    def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
         """Fill in the batch's answers with working sets of this size, and return their states."""
 
 
@@ -38,13 +38,15 @@ class Chunk(NamedTuple):
     admissions: int
 
 
-def solve_chunk(form: Form, screen: Screen, nodes: np.ndarray, lams: np.ndarray, stop: np.ndarray) -> Chunk:
+def solve_chunk(
+    design: Design, screen: Screen, nodes: np.ndarray, lams: np.ndarray, stop: np.ndarray
+) -> Chunk:
     """Solve some nodes; when one outgrows its working set, the rest are given a larger one."""
-    n, room = len(form.ridge), screen.capacity
+    n, room = len(design.ridge), screen.capacity
     start, count, violation = np.zeros(lams.shape, int), np.full(lams.shape, -1), np.zeros(lams.shape)
     index, weight, screens, admissions = np.empty(0, np.int32), np.empty(0), 0, 0
     # The rank bounds the support of a linear problem without a ridge. Nothing bounds that of the others.
-    limit = MAX_DENSE_SUPPORT if form.gamma[0] or form.ridge[0] else n
+    limit = MAX_DENSE_SUPPORT if design.gaussian or design.ridge[0] else n
     while not stop[0] and len(todo := np.flatnonzero(count[:, -1] < 0)):
         if room >= 4 * limit and limit < n:
             raise ValueError(
@@ -53,15 +55,10 @@ def solve_chunk(form: Form, screen: Screen, nodes: np.ndarray, lams: np.ndarray,
             )
         active, shape = min(room, limit, n), lams[todo].shape
         size = active * shape[0] * shape[1]
-        results = (
-            np.zeros(shape, int),
-            np.full(shape, -1),
-            np.zeros(shape),
-            np.empty(size, np.int32),
-            np.empty(size),
-        )
-        batch = Batch(nodes[todo], lams[todo], *results, np.zeros(1, int), stop, np.zeros(n, np.bool_))
-        states = screen.solve(form, batch, active, min(3 * room + 32, 2 * n))
+        places = np.zeros(shape, int), np.full(shape, -1), np.zeros(shape)
+        entries = np.empty(size, np.int32), np.empty(size), np.zeros(1, int)
+        batch = Batch(nodes[todo], lams[todo], *places, *entries, stop, np.zeros(n, np.bool_))
+        states = screen.solve(design, batch, active, min(3 * room + 32, 2 * n))
         start[todo], count[todo], violation[todo] = batch.start + len(index), batch.length, batch.violation
         index = np.concatenate([index, batch.candidate[: batch.used[0]]])
         weight = np.concatenate([weight, batch.weight[: batch.used[0]]])
@@ -70,12 +67,12 @@ def solve_chunk(form: Form, screen: Screen, nodes: np.ndarray, lams: np.ndarray,
     return Chunk(start, count, violation, index, weight, int(screens), int(admissions))
 
 
-def chunks_of(form: Form, nodes: np.ndarray) -> list[np.ndarray]:
+def chunks_of(design: Design, nodes: np.ndarray) -> list[np.ndarray]:
     """Places in ``nodes``, a chunk at a time. Alike nodes go together, as they read the same memory."""
     order = np.arange(len(nodes))
-    if len(nodes) > CACHED_NODES and form.points.shape[1] > PIVOTS:
-        pivots = form.points[np.random.default_rng(0).choice(nodes, PIVOTS)]
-        order = KDTree((form.points @ pivots.T)[nodes], leafsize=32, compact_nodes=False).indices
+    if len(nodes) > CACHED_NODES and design.points.shape[1] > PIVOTS:
+        pivots = design.points[np.random.default_rng(0).choice(nodes, PIVOTS)]
+        order = KDTree((design.points @ pivots.T)[nodes], leafsize=32, compact_nodes=False).indices
     # An even number of equal chunks keeps a second core busy on a few hundred nodes.
     return np.array_split(order, min(len(nodes), 2 * -(-len(nodes) // (2 * CHUNK))))
 

@@ -4,24 +4,26 @@ from typing import Any
 
 import numpy as np
 
-from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form
-from l1core.lasso.products import FLOAT32, PANEL, Packed, multiply, pack
-from l1core.lasso.pruned.rounds import FLOAT64
+from l1core._numeric.jit import hot
+from l1core._numeric.products import FLOAT32, FLOAT64, PANEL, Packed, multiply, pack
+from l1core._numeric.vectors import aligned, mirror_square
+from l1core._numeric.work import (
+    parallel_map,
+    split_rows,
+)
+from l1core.lasso.design import Design
 from l1core.lasso.pruned.workset import NOTHING_STORED, QUANTUM, Stored
-from l1core.lasso.threads import Crew
-from l1core.lasso.vectors import aligned, mirror_square
 
 BAND, TILE = 128, 128
 PAGE = 4096
 
 
-def _allocate(n: int, dtype: Any, crew: Crew) -> np.ndarray:
+def _allocate(n: int, dtype: Any) -> np.ndarray:
     """Whole panels of rows, each an odd number of cache lines, so that a column does not share one cache set."""
     matrix = aligned((-(-n // PANEL) * PANEL, -(-n // 64) * 64 + 64 // np.dtype(dtype).itemsize), dtype)
     # Mirroring sends all threads to the same fresh pages at once, and each would clear its own copy.
     pages = matrix.reshape(-1)[:: PAGE // matrix.itemsize]
-    crew.share(lambda start, end: pages[start:end].fill(0), (len(pages), PAGE // 32))
+    split_rows(lambda start, end: pages[start:end].fill(0), (len(pages), PAGE // 32))
     matrix[:, n:] = matrix[n:] = 0
     return matrix
 
@@ -51,34 +53,29 @@ def _correlate(matrix: np.ndarray, packed: Packed, start: int, tile: np.ndarray)
         _mirror(matrix, start, end, left, right)
 
 
-def correlations(points: np.ndarray, coarse: bool, crew: Crew) -> tuple[Stored, float]:
+def correlations(points: np.ndarray, coarse: bool) -> tuple[Stored, float]:
     """The products of points no longer than 1, and a bound on their error."""
-    packed, matrix = (
-        pack(points, coarse, crew),
-        _allocate(len(points), np.int16 if coarse else np.float32, crew),
-    )
-    crew.map(
-        lambda start: _correlate(matrix, packed, start, aligned((PANEL, TILE), np.float32)),
-        range(0, len(matrix), BAND),
-    )
+    packed, matrix = pack(points, coarse), _allocate(len(points), np.int16 if coarse else np.float32)
+    bands = range(0, len(matrix), BAND)
+    parallel_map(lambda start: _correlate(matrix, packed, start, aligned((PANEL, TILE), np.float32)), bands)
     error = 2 * packed.errors.max() * packed.lengths.max()
     if coarse:
         return NOTHING_STORED._replace(coarse=matrix), error + QUANTUM / 2 + 2 * FLOAT32
     return NOTHING_STORED._replace(fine=matrix), error
 
 
-def distance_error(form: Form) -> float:
+def distance_error(design: Design) -> float:
     """A bound on the error of a Gaussian similarity that comes from a stored squared distance."""
-    reach = np.square(np.ptp(form.points, axis=0)).sum()
-    if not 1e-30 < form.gamma.min() <= form.gamma.max() < 1e30:
+    reach = np.square(np.ptp(design.points, axis=0)).sum()
+    if not 1e-30 < design.gamma.min() <= design.gamma.max() < 1e30:
         return 1.0
-    return float(2 * FLOAT32 + 4 * (form.points.shape[1] + 3) * FLOAT64 * reach * form.gamma.max())
+    return float(2 * FLOAT32 + 4 * (design.points.shape[1] + 3) * FLOAT64 * reach * design.gamma.max())
 
 
-def squared_distances(form: Form, crew: Crew) -> tuple[Stored, float]:
-    """The squared distances between a Gaussian form's points, and `distance_error`."""
-    points, n = form.points - form.points.mean(axis=0), len(form.points)
-    squares, matrix = np.einsum("ij,ij->i", points, points), _allocate(n, np.float32, crew)
+def squared_distances(design: Design) -> tuple[Stored, float]:
+    """The squared distances between a Gaussian design's points, and `distance_error`."""
+    points, n = design.points - design.points.mean(axis=0), len(design.points)
+    squares, matrix = np.einsum("ij,ij->i", points, points), _allocate(n, np.float32)
 
     def fill(start: int) -> None:
         end = min(start + 2 * BAND, n)
@@ -88,5 +85,5 @@ def squared_distances(form: Form, crew: Crew) -> tuple[Stored, float]:
         np.maximum(exact, 0, out=matrix[start:end, start:n], casting="same_kind")
         _mirror(matrix, start, end, start, len(matrix))
 
-    crew.map(fill, range(0, n, 2 * BAND))
-    return NOTHING_STORED._replace(fine=matrix), distance_error(form)
+    parallel_map(fill, range(0, n, 2 * BAND))
+    return NOTHING_STORED._replace(fine=matrix), distance_error(design)

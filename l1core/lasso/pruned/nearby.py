@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from l1core.lasso.jit import hot
-from l1core.lasso.kernels import Form, copy, exact_scores, squared_distance
-from l1core.lasso.products import FLOAT32
+from l1core._numeric.jit import hot
+from l1core._numeric.loops import copy, squared_distance
+from l1core._numeric.products import FLOAT32
+from l1core.lasso.design import Design, exact_scores
 from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, total_weight, wanted
 from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
 from l1core.lasso.pruned.workset import WorkSet, allocate, pick
@@ -29,8 +30,8 @@ class NearbyScreen(NamedTuple):
         return 128
 
     @classmethod
-    def build(cls, form: Form) -> "NearbyScreen":
-        candidates = form.points[: len(form.ridge)]
+    def build(cls, design: Design) -> "NearbyScreen":
+        candidates = design.points[: len(design.ridge)]
         order = KDTree(candidates, leafsize=FAN // 4).indices.astype(np.int32)
         points = candidates[order]
         starts = (np.arange(0, len(points), run) for run in (FAN, FAN * FAN))
@@ -39,10 +40,10 @@ class NearbyScreen(NamedTuple):
         )
         return cls(order, points, *boxes)
 
-    def solve(self, form: Form, batch: Batch, active: int, members: int) -> np.ndarray:
-        sets = allocate(1, active, members, form.points.shape[1])
+    def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
+        sets = allocate(1, active, members, design.points.shape[1])
         scratch = (np.empty(len(self.order), kind) for kind in (np.int32, np.float64, np.float32))
-        _solve(form, self, sets, allocate_lists(1, members), *scratch, batch)
+        _solve(design, self, sets, allocate_lists(1, members), *scratch, batch)
         return sets.state
 
 
@@ -69,24 +70,24 @@ def _within(screen: NearbyScreen, x: np.ndarray, squared_radius: float, found: n
 
 
 @hot
-def _reach(form: Form, ws: WorkSet, lam: float) -> float:
+def _reach(design: Design, ws: WorkSet, lam: float) -> float:
     """The squared distance from the node beyond which a candidate needs no score.
 
     Non-negative weights only lower a score, so it is at most K[p, u] whatever they are. Signed ones keep it
     under (1 + |w|_1) times the kernel at the distance from u to the ball that holds the support.
     """
     p, spread = ws.state[0].node, 0.0
-    if form.positive:
-        return max(-math.log(lam), 0.0) / form.gamma[p]
+    if design.positive:
+        return max(-math.log(lam), 0.0) / design.gamma[p]
     for a in range(ws.state[0].active):
-        spread = max(spread, squared_distance(form.points[p], form.points[ws.support[a]]))
-    clearance = max(math.log(2 * total_weight(ws) / lam), 0.0) / form.gamma[p]
+        spread = max(spread, squared_distance(design.points[p], design.points[ws.support[a]]))
+    clearance = max(math.log(2 * total_weight(ws) / lam), 0.0) / design.gamma[p]
     return (math.sqrt(spread) + math.sqrt(clearance)) ** 2
 
 
 @hot
 def _solve(
-    form: Form,
+    design: Design,
     screen: NearbyScreen,
     sets: WorkSet,
     lists: Shortlist,
@@ -100,18 +101,18 @@ def _solve(
         p, lam = batch.nodes[i], batch.lams[i, -1]
         begin(ws, p, 0.0)
         while not batch.stop[0] and open_list(
-            ws, short, wanted(form, ws), -1e30 if form.positive else lam / 2
+            ws, short, wanted(design, ws), -1e30 if design.positive else lam / 2
         ):
-            near = found[: _within(screen, form.points[p], _reach(form, ws, lam), found)]
-            exact_scores(exact, form, p, ws.support[: ws.state[0].active], ws.weight, near, ws.residual)
+            near = found[: _within(screen, design.points[p], _reach(design, ws, lam), found)]
+            exact_scores(exact, design, p, ws.support[: ws.state[0].active], ws.weight, near, ws.residual)
             copy(scores, exact[: len(near)])
             if len(near) > short.size[1]:
                 short.bar[0] = lam / 2
-            offer(short, scores[: len(near)], 0, form.positive)
-            trim(short, form.positive)
+            offer(short, scores[: len(near)], 0, design.positive)
+            trim(short, design.positive)
             for j in range(short.size[0]):
                 short.candidate[j] = near[short.candidate[j]]
-            if not advance(form, ws, short, 2 * FLOAT32 * abs(short.bar[0]), batch, i):
+            if not advance(design, ws, short, 2 * FLOAT32 * abs(short.bar[0]), batch, i):
                 break
         if batch.length[i, -1] < 0:
             return

@@ -9,13 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot, inlined
-from l1core.lasso.kernels import Form, exact_scores, gaussians, is_candidate, pull, ridge_of
+from l1core._numeric.jit import hot, inlined
+from l1core._numeric.products import FLOAT64
+from l1core.lasso.bounds import UNKNOWN
+from l1core.lasso.design import Design, exact_scores, gaussians, is_candidate, magnitude, ridge_of
 from l1core.lasso.pruned.shortlist import Shortlist, holds
-from l1core.lasso.pruned.workset import FULL, STUCK, WorkSet, imbalance, optimise, replace_idle, strongest
+from l1core.lasso.pruned.workset import (
+    FULL,
+    STUCK,
+    WorkSet,
+    optimise,
+    replace_idle,
+    stationarity_gap,
+    strongest,
+)
 
-FLOAT64 = 2.0**-53
-UNKNOWN = 1e30
 # Shares of lambda: the working set is solved to the first, and bounds must certify the second.
 TOLERANCE, CERTIFIED = 1e-10, 1e-7
 MAX_ROUNDS, MAX_POLISHES = 2000, 5
@@ -66,10 +74,10 @@ def total_weight(ws: WorkSet) -> float:
 
 
 @inlined
-def wanted(form: Form, ws: WorkSet) -> int:
+def wanted(design: Design, ws: WorkSet) -> int:
     """How many candidates to list: the support, the node itself, and newcomers in step with the support."""
     state = ws.state[0]
-    return min(len(form.ridge), (24 + state.active + state.active // 2) * state.breadth)
+    return min(len(design.ridge), (24 + state.active + state.active // 2) * state.breadth)
 
 
 @inlined
@@ -81,16 +89,16 @@ def open_list(ws: WorkSet, short: Shortlist, length: int, bar: float) -> bool:
 
 
 @inlined
-def _gaussian_scores(form: Form, ws: WorkSet) -> None:
+def _gaussian_scores(design: Design, ws: WorkSet) -> None:
     """Four of the support stay in the cache while the members go by, and a pair within it is measured once."""
     state, entries = ws.state[0], ws.spare
     p, k = state.node, state.active
-    gaussians(ws.score, form, p, p, ws.member[: state.members])
+    gaussians(ws.score, design, p, p, ws.member[: state.members])
     for first in range(0, k, 4):
         group = ws.support[first : min(first + 4, k)]
         for b in range(state.members):
             if b < first + 4 or b >= k:
-                gaussians(entries, form, p, ws.member[b], group)
+                gaussians(entries, design, p, ws.member[b], group)
                 for j in range(len(group)):
                     ws.score[b] -= ws.weight[first + j] * entries[j]
                     if b < first:
@@ -98,39 +106,39 @@ def _gaussian_scores(form: Form, ws: WorkSet) -> None:
 
 
 @hot
-def _rescore(form: Form, ws: WorkSet) -> None:
+def _rescore(design: Design, ws: WorkSet) -> None:
     """Score all members afresh in float64, once `replace_idle` has put the support first."""
     state = ws.state[0]
     p, k = state.node, state.active
-    if form.gamma[p]:
-        _gaussian_scores(form, ws)
+    if design.gaussian:
+        _gaussian_scores(design, ws)
     else:
-        exact_scores(ws.score, form, p, ws.support[:k], ws.weight, ws.member[: state.members], ws.residual)
+        exact_scores(ws.score, design, p, ws.support[:k], ws.weight, ws.member[: state.members], ws.residual)
     for a in range(k):
-        ws.score[ws.place[a]] -= ridge_of(form, p, ws.support[a]) * ws.weight[a]
+        ws.score[ws.place[a]] -= ridge_of(design, p, ws.support[a]) * ws.weight[a]
     state.error = FLOAT64 * total_weight(ws)
 
 
 @inlined
-def _polish(form: Form, ws: WorkSet, short: Shortlist, lam: float) -> None:
+def _polish(design: Design, ws: WorkSet, short: Shortlist, lam: float) -> None:
     """Rescore the members that rounding leaves in doubt, and let go of the others."""
     state = ws.state[0]
     kept = 0
     for i in range(state.members):
         if ws.free[i]:
-            most = pull(form, ws.score[i]) + state.error
+            most = magnitude(design, ws.score[i]) + state.error
             if most > lam - state.error:
                 short.candidate[kept], short.score[kept] = ws.member[i], ws.score[i]
                 kept += 1
             else:
                 state.outside = max(state.outside, most)
-    replace_idle(form, ws, short.candidate[:kept], short.score)
-    _rescore(form, ws)
+    replace_idle(design, ws, short.candidate[:kept], short.score)
+    _rescore(design, ws)
     state.polishes += 1
 
 
 @inlined
-def _settle(form: Form, ws: WorkSet, lam: float) -> tuple[int, float]:
+def _solve_working_set(design: Design, ws: WorkSet, lam: float) -> tuple[int, float]:
     """Solve the working set and loosen the bounds to match; return the outcome and the weight moved.
 
     No score changes by more than the residual does, and the square of that is (w - w0).(score0 - score).
@@ -141,7 +149,7 @@ def _settle(form: Form, ws: WorkSet, lam: float) -> tuple[int, float]:
         old_score[i], old_weight[i] = ws.score[i], 0.0
     for a in range(state.active):
         old_weight[ws.place[a]] = ws.weight[a]
-    outcome = optimise(form, ws, lam, max(TOLERANCE * lam, FLOAT64 * total_weight(ws)))
+    outcome = optimise(design, ws, lam, max(TOLERANCE * lam, FLOAT64 * total_weight(ws)))
     for a in range(state.active):
         old_weight[ws.place[a]] -= ws.weight[a]
     moved = squared = 0.0
@@ -155,11 +163,11 @@ def _settle(form: Form, ws: WorkSet, lam: float) -> tuple[int, float]:
 
 
 @inlined
-def _record(form: Form, ws: WorkSet, batch: Batch, i: int) -> None:
+def _record(design: Design, ws: WorkSet, batch: Batch, i: int) -> None:
     state = ws.state[0]
     lam, start = batch.lams[i, state.step], batch.used[0]
-    breach = max(imbalance(ws, lam), strongest(form, ws)[1] - lam) + state.error
-    batch.violation[i, state.step] = max(breach, state.outside - lam) / lam
+    inside = max(stationarity_gap(ws, lam), strongest(design, ws)[1] - lam) + state.error
+    batch.violation[i, state.step] = max(inside, state.outside - lam) / lam
     end = start
     for a in range(state.active):
         if ws.weight[a]:
@@ -175,7 +183,7 @@ def _record(form: Form, ws: WorkSet, batch: Batch, i: int) -> None:
 
 
 @inlined
-def _take_list(form: Form, ws: WorkSet, short: Shortlist, batch: Batch) -> bool:
+def _take_list(design: Design, ws: WorkSet, short: Shortlist, batch: Batch) -> bool:
     """Make the listed candidates the idle members; False if they do not fit."""
     state = ws.state[0]
     kept = 0
@@ -184,41 +192,34 @@ def _take_list(form: Form, ws: WorkSet, short: Shortlist, batch: Batch) -> bool:
     for j in range(short.size[0]):
         u = short.candidate[j]
         short.candidate[kept], short.score[kept] = u, short.score[j]
-        kept += is_candidate(form, state.node, u) & (not batch.taken[u])
+        kept += is_candidate(design, state.node, u) & (not batch.taken[u])
     for a in range(state.active):
         batch.taken[ws.support[a]] = False
     if state.active + kept > len(ws.member) - 8:
         return False
-    replace_idle(form, ws, short.candidate[:kept], short.score)
+    replace_idle(design, ws, short.candidate[:kept], short.score)
     return True
 
 
 @hot
-def advance(
-    form: Form,
-    ws: WorkSet,
-    short: Shortlist,
-    margin: float,
-    batch: Batch,
-    i: int,
-) -> bool:
+def advance(design: Design, ws: WorkSet, short: Shortlist, margin: float, batch: Batch, i: int) -> bool:
     """Work on from a filled list whose scores and bar are right to within ``margin``.
 
     Return True if the node needs another screen.
     """
     state = ws.state[0]
-    if not _take_list(form, ws, short, batch):
+    if not _take_list(design, ws, short, batch):
         return False
     # A list that holds every candidate leaves nothing outside, however far the weights move.
-    state.outside = short.bar[0] + margin if short.size[0] < len(form.ridge) else -UNKNOWN
+    state.outside = short.bar[0] + margin if short.size[0] < len(design.ridge) else -UNKNOWN
     if state.exact:
-        _rescore(form, ws)
+        _rescore(design, ws)
     else:
         state.error = max(state.error, margin)
     admissions = state.admissions
     while state.step < batch.lams.shape[1]:
         lam = batch.lams[i, state.step]
-        outcome, moved = _settle(form, ws, lam)
+        outcome, moved = _solve_working_set(design, ws, lam)
         allowed = max(CERTIFIED * lam, 4 * FLOAT64 * total_weight(ws))
         if outcome == FULL:
             return False
@@ -226,15 +227,15 @@ def advance(
             _restart(ws, 0.0)  # too ill-conditioned for the stored matrix
             return True
         if state.rounds >= MAX_ROUNDS:
-            _record(form, ws, batch, i)
+            _record(design, ws, batch, i)
         elif state.outside > lam + allowed:
             # Without a new edge, ties or rounding hid the violators, or there are none: look wider.
             if state.admissions == admissions and moved < 1e-3:
-                state.breadth = min(4 * state.breadth, len(form.ridge))
+                state.breadth = min(4 * state.breadth, len(design.ridge))
             return True
         elif state.error > allowed or (outcome == STUCK and state.polishes < MAX_POLISHES):
-            _polish(form, ws, short, lam)
+            _polish(design, ws, short, lam)
         else:
-            _record(form, ws, batch, i)
+            _record(design, ws, batch, i)
             admissions = -1
     return False

@@ -5,16 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.kernels import Form
+from l1core._numeric.products import PAIRS_PAY, unit_error
+from l1core._numeric.work import (
+    parallel_map,
+    stop_flag,
+)
+from l1core.lasso.design import Design
 from l1core.lasso.problem import Problem
-from l1core.lasso.products import PAIRS_PAY, unit_error
 from l1core.lasso.pruned.blocks import BlockScreen, Candidates
 from l1core.lasso.pruned.bounded import BoundedScreen, paying_rank
 from l1core.lasso.pruned.chunks import Screen, assemble, solve_chunk
-from l1core.lasso.pruned.gram import distance_error
+from l1core.lasso.pruned.gram import correlations, distance_error, squared_distances
 from l1core.lasso.pruned.nearby import NearbyScreen
 from l1core.lasso.pruned.stored import StoredScreen
-from l1core.lasso.threads import Crew
 
 # Bytes that an N x N matrix may take: enough for 16,384 points in int16, and 11,585 in float32.
 MEMORY = 512 << 20
@@ -32,45 +35,45 @@ class Plan(NamedTuple):
     rank: int = 0
 
 
-def choose_screen(form: Form, nodes: np.ndarray, lam: float, memory: int, crew: Crew) -> Plan:
+def choose_screen(design: Design, nodes: np.ndarray, lam: float, memory: int) -> Plan:
     """Choose by the data's shape and the smallest lambda."""
-    n, columns = len(form.ridge), form.points.shape[1]
-    coarse = PAIRS_PAY and not form.gamma[0] and unit_error(columns, True) < COARSE_SHARE * lam
-    storable = (2 if coarse else 4) * n * n <= memory and len(form.points) == n
-    if form.gamma[0]:
+    n, columns = len(design.ridge), design.points.shape[1]
+    coarse = PAIRS_PAY and not design.gaussian and unit_error(columns, True) < COARSE_SHARE * lam
+    storable = (2 if coarse else 4) * n * n <= memory and len(design.points) == n
+    if design.gaussian:
         return Plan(
-            "stored" if storable and columns > 4 and 1e-4 + distance_error(form) < lam / 20 else "nearby"
+            "stored" if storable and columns > 4 and 1e-4 + distance_error(design) < lam / 20 else "nearby"
         )
     if storable and columns > 32 and unit_error(columns, coarse) < lam / 20:
         return Plan("stored", coarse)
     if min(n, len(nodes)) < BOUND_NODES or columns < BOUND_COLUMNS:
         return Plan("blocks", coarse)
-    pilot, plain = np.random.default_rng(0).choice(nodes, PILOT), _build(Plan("blocks", coarse), form, crew)
-    chunks = crew.map(
-        lambda some: solve_chunk(form, plain, some, np.full((PILOT, 1), lam), crew.stop), [pilot]
-    )
+    pilot, plain = np.random.default_rng(0).choice(nodes, PILOT), _build(Plan("blocks", coarse), design)
+    lams, stop = np.full((PILOT, 1), lam), stop_flag()
+    chunks = parallel_map(lambda some: solve_chunk(design, plain, some, lams, stop), [pilot], stop)
     (codes,) = assemble(chunks, [np.arange(PILOT)], n)
-    rank = paying_rank(form, pilot, lam, codes.weights, codes.work["screens"] / PILOT)
+    rank = paying_rank(design, pilot, lam, codes.weights, codes.work["screens"] / PILOT)
     return Plan("bounded" if rank else "blocks", coarse, rank)
 
 
-def _build(plan: Plan, form: Form, crew: Crew) -> Screen:
+def _build(plan: Plan, design: Design) -> Screen:
     name, coarse, rank = plan
     if name == "stored":
-        return StoredScreen.build(form, coarse, crew)
+        stored = squared_distances(design) if design.gaussian else correlations(design.points, coarse)
+        return StoredScreen(*stored)
     if name == "nearby":
-        return NearbyScreen.build(form)
+        return NearbyScreen.build(design)
     if name == "bounded":
-        return BoundedScreen.reduced(form, rank, coarse, crew)
-    return BlockScreen(Candidates.of(form.points[: len(form.ridge)], coarse, crew))
+        return BoundedScreen.reduced(design, rank, coarse)
+    return BlockScreen(Candidates.of(design.points[: len(design.ridge)], coarse))
 
 
-def screen_for(problem: Problem, form: Form, plan: Plan, crew: Crew) -> Screen:
-    """The planned screen for a form of a problem, built once however many threads ask."""
-    if len(form.points) > len(problem.form.points):  # new points are not worth keeping a screen for
-        return _build(plan, form, crew)
-    key = plan, form.points.shape[1]
+def screen_for(problem: Problem, design: Design, plan: Plan) -> Screen:
+    """The planned screen for a design of a problem, built once however many threads ask."""
+    if len(design.points) > len(problem.design.points):  # new points are not worth keeping a screen for
+        return _build(plan, design)
+    key = plan, design.points.shape[1]
     with problem.memo.setdefault("lock", threading.Lock()):
         if key not in problem.memo:
-            problem.memo[key] = _build(plan, form, crew)
+            problem.memo[key] = _build(plan, design)
     return problem.memo[key]

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot, inlined
-from l1core.lasso.vectors import (
+from l1core._numeric.jit import hot, inlined
+from l1core._numeric.vectors import (
     Vector,
-    above,
+    absolute,
     bit_count,
     fill,
-    larger,
-    largest,
+    greater_mask,
     load,
     lowest_bit,
-    sizes,
+    max_lane,
+    maximum,
     store,
 )
 
@@ -22,7 +22,7 @@ STRIPES = 256
 
 
 class Shortlist(NamedTuple):
-    """The candidates kept so far. Every one that was offered and not kept has a pull of at most ``bar[0]``."""
+    """The candidates kept so far. Every one that was offered and not kept has a magnitude of at most ``bar[0]``."""
 
     candidate: np.ndarray
     score: np.ndarray
@@ -49,20 +49,22 @@ def pick_list(lists: Shortlist, i: int) -> Shortlist:
 
 
 @inlined
-def _pull(score: np.float32, positive: bool) -> np.float32:
+def _magnitude(score: np.float32, positive: bool) -> np.float32:
     return score if positive else abs(score)
 
 
 @inlined
-def _pulls(scores: np.ndarray, at: int, positive: bool) -> Vector:
-    return sizes(load(scores, at), positive)
+def _magnitudes(scores: np.ndarray, at: int, positive: bool) -> Vector:
+    return absolute(load(scores, at), positive)
 
 
 @inlined
 def _count_above(values: np.ndarray, positive: bool, bar: np.float32) -> int:
     count, bars = 0, fill(bar)
     for i in range(0, len(values), 16):
-        count += bit_count(above(_pulls(values, i, positive), bars) & ((1 << min(16, len(values) - i)) - 1))
+        count += bit_count(
+            greater_mask(_magnitudes(values, i, positive), bars) & ((1 << min(16, len(values) - i)) - 1)
+        )
     return count
 
 
@@ -73,10 +75,10 @@ def _raise_bar(values: np.ndarray, positive: bool, low: np.float32, wanted: int)
         return low
     high, tops, whole = low, fill(low), len(values) & -16
     for i in range(0, whole, 16):
-        tops = larger(tops, _pulls(values, i, positive))
+        tops = maximum(tops, _magnitudes(values, i, positive))
     for i in range(whole, len(values)):
-        high = max(high, _pull(values[i], positive))
-    high = max(high, largest(tops))
+        high = max(high, _magnitude(values[i], positive))
+    high = max(high, max_lane(tops))
     for _ in range(30):
         middle = np.float32(0.5) * (low + high)
         count = _count_above(values, positive, middle)
@@ -97,7 +99,7 @@ def trim(short: Shortlist, positive: bool) -> None:
     for i in range(short.size[0]):
         score = short.score[i]
         short.candidate[kept], short.score[kept] = short.candidate[i], score
-        kept += _pull(score, positive) > bar
+        kept += _magnitude(score, positive) > bar
     short.size[0], short.bar[0] = kept, bar
 
 
@@ -108,8 +110,14 @@ def _first_bar(short: Shortlist, scores: np.ndarray, positive: bool) -> np.float
     for j in range(0, STRIPES, 64):
         a = b = c = d = fill(short.bar[0])
         for i in range(j, whole, STRIPES):
-            a, b = larger(a, _pulls(scores, i, positive)), larger(b, _pulls(scores, i + 16, positive))
-            c, d = larger(c, _pulls(scores, i + 32, positive)), larger(d, _pulls(scores, i + 48, positive))
+            a, b = (
+                maximum(a, _magnitudes(scores, i, positive)),
+                maximum(b, _magnitudes(scores, i + 16, positive)),
+            )
+            c, d = (
+                maximum(c, _magnitudes(scores, i + 32, positive)),
+                maximum(d, _magnitudes(scores, i + 48, positive)),
+            )
         store(short.tops, j, a)
         store(short.tops, j + 16, b)
         store(short.tops, j + 32, c)
@@ -128,10 +136,10 @@ def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> N
         bits = 0
         if start + 64 <= len(scores):
             for part in range(0, 64, 16):
-                bits |= above(_pulls(scores, start + part, positive), fill(bar)) << part
+                bits |= greater_mask(_magnitudes(scores, start + part, positive), fill(bar)) << part
         else:
             for i in range(start, len(scores)):
-                bits |= int(_pull(scores[i], positive) > bar) << (i - start)
+                bits |= int(_magnitude(scores[i], positive) > bar) << (i - start)
         while bits:
             i = start + lowest_bit(bits)
             short.candidate[np.uint32(kept)], short.score[np.uint32(kept)] = first + i, scores[np.uint32(i)]

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from l1core.lasso.jit import hot, inlined
-from l1core.lasso.kernels import STREAMS, Form, copy, subtract_rows
-from l1core.lasso.products import FLOAT32, put_sums
-from l1core.lasso.pruned.gram import correlations, squared_distances
+from l1core._numeric.jit import hot, inlined
+from l1core._numeric.loops import STREAMS, copy, subtract_rows
+from l1core._numeric.products import FLOAT32, put_sums
+from l1core._numeric.vectors import add_product, aligned, broadcast, deinterleave, fill, interleave, zeros
+from l1core.lasso.design import Design
 from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, total_weight, wanted
 from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
 from l1core.lasso.pruned.workset import QUANTUM, Stored, WorkSet, allocate, pick
-from l1core.lasso.threads import Crew
-from l1core.lasso.vectors import add_product, aligned, fill, spread, unweave, weave, zeros
 
 EXP_ERROR = 2e-5
 
@@ -54,14 +53,16 @@ def _subtract_coarse(
     for at in range(0, len(scores), 64):
         s0 = s1 = s2 = s3 = zeros(pairs)
         for a in range(0, len(rows), 2):
-            one, other = (
-                matrix[np.uint32(rows[np.uint32(a)])],
-                matrix[np.uint32(rows[np.uint32(min(a + 1, last))])],
+            one = matrix[np.uint32(rows[np.uint32(a)])]
+            other = matrix[np.uint32(rows[np.uint32(min(a + 1, last))])]
+            (x0, x1), (x2, x3), w = (
+                interleave(one, other, at),
+                interleave(one, other, at + 32),
+                broadcast(pairs, a >> 1),
             )
-            (x0, x1), (x2, x3), w = weave(one, other, at), weave(one, other, at + 32), spread(pairs, a >> 1)
             s0, s1 = add_product(s0, x0, w), add_product(s1, x1, w)
             s2, s3 = add_product(s2, x2, w), add_product(s3, x3, w)
-        (s0, s1), (s2, s3) = unweave(s0, s1), unweave(s2, s3)
+        (s0, s1), (s2, s3) = deinterleave(s0, s1), deinterleave(s2, s3)
         put_sums(scores, at, s0, scale, onto)
         put_sums(scores, at + 16, s1, scale, onto)
         put_sums(scores, at + 32, s2, scale, onto)
@@ -70,9 +71,7 @@ def _subtract_coarse(
 
 
 @inlined
-def _score(
-    scores: np.ndarray, ws: WorkSet, gamma: np.float32, terms: np.ndarray, weights: np.ndarray
-) -> float:
+def _score(design: Design, scores: np.ndarray, ws: WorkSet, terms: np.ndarray, weights: np.ndarray) -> float:
     """Score all candidates, and return a bound on the error beyond that of the entries.
 
     The node itself counts as one more row of its support, with weight -1.
@@ -82,7 +81,7 @@ def _score(
     copy(rows, ws.support[:k])
     copy(weights, ws.weight[:k])
     rows[k], weights[k] = ws.state[0].node, -1
-    rounding = ((k + 4) * FLOAT32 + (EXP_ERROR if gamma else 0.0)) * total_weight(ws)
+    rounding = ((k + 4) * FLOAT32 + (EXP_ERROR if design.gaussian else 0.0)) * total_weight(ws)
     if len(coarse):
         for a in range(0, k + 1, STREAMS):
             rounding += _subtract_coarse(
@@ -90,7 +89,8 @@ def _score(
             )
         return rounding
     scores[:] = 0
-    if gamma:
+    if design.gaussian:
+        gamma = np.float32(design.gamma[ws.state[0].node])
         for a in range(k + 1):
             _subtract_gaussian(scores, fine[rows[a]], gamma, weights[a])
     else:
@@ -100,7 +100,7 @@ def _score(
 
 @hot
 def _solve(
-    form: Form,
+    design: Design,
     rounding: float,
     sets: WorkSet,
     lists: Shortlist,
@@ -111,15 +111,14 @@ def _solve(
 ) -> None:
     ws, short = pick(sets, 0), pick_list(lists, 0)
     for i in range(len(batch.nodes)):
-        gamma = np.float32(form.gamma[batch.nodes[i]])
         begin(ws, batch.nodes[i], rounding)
         while not batch.stop[0]:
-            margin = rounding * total_weight(ws) + _score(scores, ws, gamma, terms, weights)
-            if not open_list(ws, short, wanted(form, ws), batch.lams[i, -1] / 2 - margin):
+            margin = rounding * total_weight(ws) + _score(design, scores, ws, terms, weights)
+            if not open_list(ws, short, wanted(design, ws), batch.lams[i, -1] / 2 - margin):
                 break
-            offer(short, scores[: len(form.ridge)], 0, form.positive)
-            trim(short, form.positive)
-            if not advance(form, ws, short, margin, batch, i):
+            offer(short, scores[: len(design.ridge)], 0, design.positive)
+            trim(short, design.positive)
+            if not advance(design, ws, short, margin, batch, i):
                 break
         if batch.length[i, -1] < 0:
             return
@@ -133,15 +132,9 @@ class StoredScreen:
     rounding: float
     capacity = 48
 
-    @classmethod
-    def build(cls, form: Form, coarse: bool, crew: Crew) -> "StoredScreen":
-        return cls(
-            *(squared_distances(form, crew) if form.gamma[0] else correlations(form.points, coarse, crew))
-        )
-
-    def solve(self, form: Form, batch: Batch, active: int, members: int) -> np.ndarray:
-        sets = allocate(1, active, members, form.points.shape[1], self.stored)
-        scores = aligned((-(-len(form.ridge) // 64) * 64,), np.float32)
+    def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
+        sets = allocate(1, active, members, design.points.shape[1], self.stored)
+        scores = aligned((-(-len(design.ridge) // 64) * 64,), np.float32)
         terms = np.empty((2, active + 1), np.int32), np.empty(active + 1, np.float32)
-        _solve(form, self.rounding, sets, allocate_lists(1, members), scores, *terms, batch)
+        _solve(design, self.rounding, sets, allocate_lists(1, members), scores, *terms, batch)
         return sets.state

@@ -5,22 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core.lasso.jit import hot, inlined
-from l1core.lasso.kernels import Form, copy, ridge_of, similarities, subtract_rows
-from l1core.lasso.vectors import (
-    above,
+from l1core._numeric.jit import hot, inlined
+from l1core._numeric.loops import copy, subtract_rows
+from l1core._numeric.vectors import (
+    absolute,
+    add,
     add_product,
-    added,
     fill,
-    larger,
-    largest,
+    greater_mask,
     load,
     lowest_bit,
+    max_lane,
+    maximum,
     product,
-    sizes,
     store,
-    summed,
+    sum_lanes,
 )
+from l1core.lasso.design import Design, ridge_of, similarities
 
 SOLVED, FULL, STUCK = 0, 1, 2
 QUANTUM = 1 / 32700
@@ -31,7 +32,7 @@ STATE = np.dtype(
         ("members", np.int64),  # candidates in the working set
         ("active", np.int64),  # those of them with a weight
         ("exact", np.int64),  # whether K comes from the points, or else from the stored matrix
-        ("outside", np.float64),  # a bound on the pull of every candidate outside the set
+        ("outside", np.float64),  # a bound on the magnitude of every candidate outside the set
         ("error", np.float64),  # a bound on the error in the members' scores
         ("rounding", np.float64),  # what each unit of weight moved adds to that error
         ("breadth", np.int64),  # how many times wider than usual the next shortlist must be
@@ -126,28 +127,28 @@ def _decay(x: float) -> float:
 
 
 @inlined
-def _look_up(out: np.ndarray, form: Form, ws: WorkSet, u: int, index: np.ndarray) -> None:
+def _look_up(out: np.ndarray, design: Design, ws: WorkSet, u: int, index: np.ndarray) -> None:
     """K[u, index], exact or from the stored correlations or squared distances, and then a vector of zeros."""
     state = ws.state[0]
     store(out, len(index), fill(0.0))
     if state.exact:
-        similarities(out, form, state.node, u, index)
+        similarities(out, design, state.node, u, index)
         return
     if len(ws.stored.coarse):
         whole = ws.stored.coarse[u]
         for i in range(len(index)):
             out[i] = QUANTUM * whole[np.uint32(index[i])]
         return
-    row, gamma = ws.stored.fine[u], form.gamma[state.node]
+    row, gamma = ws.stored.fine[u], design.gamma[state.node]
     for i in range(len(index)):
         out[i] = row[np.uint32(index[i])]
-    if gamma:
+    if design.gaussian:
         for i in range(len(index)):
             out[i] = _decay(gamma * out[i])
 
 
 @hot
-def replace_idle(form: Form, ws: WorkSet, index: np.ndarray, scores: np.ndarray) -> None:
+def replace_idle(design: Design, ws: WorkSet, index: np.ndarray, scores: np.ndarray) -> None:
     """Keep the active members, first and in order, and replace the others by the given candidates."""
     state = ws.state[0]
     k = state.active
@@ -156,7 +157,7 @@ def replace_idle(form: Form, ws: WorkSet, index: np.ndarray, scores: np.ndarray)
         for b in range(k):
             ws.spare[b] = row[np.uint32(ws.place[b])]
         copy(row, ws.spare[:k])
-        _look_up(row[k:], form, ws, ws.support[a], index)
+        _look_up(row[k:], design, ws, ws.support[a], index)
     for a in range(k):
         ws.spare[a] = ws.score[ws.place[a]]
     for a in range(k):
@@ -176,7 +177,7 @@ def _solve(ws: WorkSet, k: int, out: np.ndarray) -> float:
         row, part = factor[a], fill(0.0)
         for b in range(0, a + 1, 8):
             part = add_product(part, load(row, b), load(right, b))
-        along[a] = summed(part)
+        along[a] = sum_lanes(part)
         total += along[a] * along[a]
     for b in range(0, k + 1, 8):
         even = odd = fill(0.0)
@@ -185,18 +186,18 @@ def _solve(ws: WorkSet, k: int, out: np.ndarray) -> float:
             odd = add_product(odd, fill(along[a + 1]), load(factor[a + 1], b))
         if (k - b) & 1:
             even = add_product(even, fill(along[k - 1]), load(factor[k - 1], b))
-        store(out, b, added(even, odd))
+        store(out, b, add(even, odd))
     return total
 
 
 @inlined
-def _admit(form: Form, ws: WorkSet, j: int) -> None:
+def _admit(design: Design, ws: WorkSet, j: int) -> None:
     """Make member j active with weight 0, and extend the factor by a row."""
     state = ws.state[0]
     k, u = state.active, ws.member[j]
     column, row = ws.columns[ws.slot[k]], ws.factor[k]
-    _look_up(column, form, ws, u, ws.member[: state.members])
-    column[j] += ridge_of(form, state.node, u)
+    _look_up(column, design, ws, u, ws.member[: state.members])
+    column[j] += ridge_of(design, state.node, u)
     for a in range(k):
         ws.spare[a] = column[np.uint32(ws.place[a])]
     # A candidate in the span of the support has pivot 0. The floor turns that into a long step along the
@@ -265,7 +266,7 @@ def _move(ws: WorkSet, lam: float) -> bool:
 
 
 @inlined
-def imbalance(ws: WorkSet, lam: float) -> float:
+def stationarity_gap(ws: WorkSet, lam: float) -> float:
     """The most that an active score is off its due value; ``ws.spare`` is left with the differences."""
     worst = 0.0
     for a in range(ws.state[0].active):
@@ -275,36 +276,36 @@ def imbalance(ws: WorkSet, lam: float) -> float:
 
 
 @inlined
-def strongest(form: Form, ws: WorkSet) -> tuple[int, float]:
-    """The idle member with the largest pull, and that pull."""
+def strongest(design: Design, ws: WorkSet) -> tuple[int, float]:
+    """The idle member with the largest magnitude, and that magnitude."""
     members, tops = ws.state[0].members, fill(0.0)
     for i in range(0, members, 8):
         scores = product(load(ws.score, i), load(ws.free, i))
-        store(ws.shift, i, sizes(scores, form.positive))
-        tops = larger(tops, load(ws.shift, i))
-    top = largest(tops)
+        store(ws.shift, i, absolute(scores, design.positive))
+        tops = maximum(tops, load(ws.shift, i))
+    top = max_lane(tops)
     for i in range(0, members, 8):
-        bits = 255 ^ above(fill(top), load(ws.shift, i))
+        bits = 255 ^ greater_mask(fill(top), load(ws.shift, i))
         if bits:
             return i + lowest_bit(bits), top
     return -1, 0.0
 
 
 @inlined
-def optimise(form: Form, ws: WorkSet, lam: float, tolerance: float) -> int:
+def optimise(design: Design, ws: WorkSet, lam: float, tolerance: float) -> int:
     """Alternate Newton steps on the support with admitting the worst violator, until none is left."""
     state = ws.state[0]
     for _ in range(200 + 20 * state.members):
         k = state.active
-        if imbalance(ws, lam) > tolerance:
+        if stationarity_gap(ws, lam) > tolerance:
             _solve(ws, k, ws.direction)
         else:
-            j, top = strongest(form, ws)
+            j, top = strongest(design, ws)
             if top <= lam + tolerance:
                 return SOLVED
             if k == len(ws.slot):
                 return FULL
-            _admit(form, ws, j)
+            _admit(design, ws, j)
             scale = ws.factor[k, k] * (top - lam) * ws.sign[k]
             for a in range(k + 1):
                 ws.direction[a] = scale * ws.factor[k, a]

@@ -1,0 +1,1 @@
+"""Compiled loops, threads and progress. Nothing here knows about graphs."""

@@ -1,0 +1,286 @@
+"""The learners and the L1 graph as scikit-learn estimators."""
+
+import warnings
+from dataclasses import KW_ONLY, dataclass
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn import base
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from l1core._numeric.work import Progress, core_count, running
+from l1core.data.arrays import as_option, as_points
+from l1core.data.dataset import UNLABELLED
+from l1core.data.duplicates import find_duplicates
+from l1core.graphs.graph import Graph, as_graph
+from l1core.graphs.kinds import KINDS
+from l1core.graphs.recipe import Recipe
+from l1core.learn.class_names import name_classes, number_classes
+from l1core.learn.labels import encode_labels
+from l1core.learn.propagation import Prediction, propagate
+from l1core.learn.rls import laplacian_rls
+from l1core.learn.spectral import spectral_clustering
+from l1core.selection.choose import graph_as_asked
+
+
+class _GraphEstimator(base.BaseEstimator):
+    """Checks X, and builds the graph that the ``graph`` parameter names on ``n_jobs`` threads."""
+
+    n_jobs: int | None
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self._takes_affinity
+        return tags
+
+    @property
+    def _takes_affinity(self) -> bool:
+        return getattr(self, "graph", None) == "precomputed"
+
+    def _running(self, progress: Progress | None = None) -> Any:
+        """As in scikit-learn, -1 is all cores and -2 all but one. None leaves the count to the caller's context."""
+        jobs = self.n_jobs
+        if jobs is not None and not (isinstance(jobs, Integral) and jobs):
+            raise ValueError(f"n_jobs must be None or a whole number other than 0, not {jobs!r}.")
+        return running(
+            progress=progress, threads=max(1, core_count() + 1 + jobs) if jobs and jobs < 0 else jobs
+        )
+
+    def _check(self, X: Any, *, fitting: bool) -> Any:
+        if not fitting:
+            check_is_fitted(self)
+        X = validate_data(self, X, reset=fitting, accept_sparse="csr", ensure_min_samples=1 + fitting)
+        return X if self._takes_affinity else as_points(X, 1)
+
+    def _build(self, graph: Any, X: Any, y: np.ndarray | None, precomputed: Any) -> Graph:
+        """Set ``graph_``, ``affinity_matrix_`` and ``choice_``, which is None if the graph is precomputed."""
+        if not isinstance(graph, Recipe):
+            as_option("graph", graph, ("auto", *KINDS, "precomputed"))
+        if y is not None:
+            encode_labels(y, X.shape[0])  # refuses bad labels before the slow part
+        self.choice_ = None if graph == "precomputed" else graph_as_asked(graph, X, y)
+        self.graph_ = self.choice_.graph if self.choice_ else as_graph(precomputed)
+        self.affinity_matrix_ = self.graph_.affinity
+        return self.graph_
+
+
+@dataclass(eq=False, repr=False)
+class SpectralClustering(base.ClusterMixin, _GraphEstimator):
+    """Spectral clustering on a graph of the points. The options are those of `spectral_clustering`.
+
+    Parameters
+    ----------
+    graph : "auto", "l1", "knn", "mutual_knn", "epsilon", "full", "dot", a `Recipe`, or "precomputed", for
+        which X is the affinity matrix.
+    n_jobs : the most threads to use; by default one a core.
+
+    Attributes
+    ----------
+    labels_ : (N,) each point's cluster.
+    result_, notes_ : the `Clustering` with all its stages, and its notes.
+    graph_, affinity_matrix_, choice_ : the `Graph`, its matrix, and its ``recipe`` with the ``reason`` for it.
+
+    Examples
+    --------
+    >>> SpectralClustering(2).fit_predict([[0], [1], [2], [10], [11], [12]])
+    array([0, 0, 0, 1, 1, 1])
+    """
+
+    n_clusters: int = 8
+    graph: str | Recipe = "auto"
+    _: KW_ONLY
+    laplacian: str = "symmetric"
+    assign: str = "kmeans"
+    random_state: Any = 0
+    n_jobs: int | None = None
+
+    def fit(self, X: Any, y: Any = None, *, progress: Progress | None = None) -> Self:
+        """Cluster the rows of X; y is ignored. ``progress`` is called with the share of the graph built."""
+        X = self._check(X, fitting=True)
+        seed = self.random_state
+        if isinstance(seed, Integral) and int(seed) < 0:
+            raise ValueError(f"The random seed is {seed}; give 0 or more.")
+        seed = int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)
+        options: dict[str, Any] = {"laplacian": self.laplacian, "assign": self.assign, "seed": seed}
+        with self._running(progress):
+            self.result_ = spectral_clustering(
+                self._build(self.graph, X, None, X), self.n_clusters, **options
+            )
+        self.labels_, self.notes_ = self.result_.labels, self.result_.notes
+        if len(np.unique(self.labels_)) < self.n_clusters or self.result_.components > self.n_clusters > 1:
+            warnings.warn(" ".join(self.notes_), stacklevel=2)
+        return self
+
+
+@dataclass(eq=False, repr=False)
+class LabelPropagation(base.ClassifierMixin, _GraphEstimator):
+    """Label propagation on a graph of the points; y = -1 is unlabelled, as are None, NaN and "".
+
+    ``graph`` and ``n_jobs`` are as in `SpectralClustering`, and ``method`` as in `propagate`.
+
+    Attributes
+    ----------
+    transduction_ : (N,) each training point's class, or -1 where no label can reach.
+    classes_, label_distributions_ : the classes, and (N, C) their shares; zeros where no label can reach.
+    result_, notes_ : the `Propagation`, whose classes are indices into ``classes_``, and its notes.
+    graph_, affinity_matrix_, choice_ : the `Graph`, its matrix, and its ``recipe`` with the ``reason`` for it.
+
+    Examples
+    --------
+    >>> LabelPropagation().fit([[0], [30], [270], [300]], ["a", "", "", "b"]).transduction_.tolist()
+    ['a', 'a', 'b', 'b']
+    """
+
+    graph: str | Recipe = "auto"
+    _: KW_ONLY
+    method: str = "auto"
+    n_jobs: int | None = None
+
+    def fit(self, X: Any, y: Any, *, progress: Progress | None = None) -> Self:
+        """Spread the labels. ``progress`` is called with the share of the graph built."""
+        X = self._check(X, fitting=True)
+        self.classes_, numbers = number_classes(y)
+        with self._running(progress):
+            self.result_ = propagate(self._build(self.graph, X, numbers, X), numbers, self.method)
+        self.transduction_ = name_classes(self.classes_, self.result_.labels)
+        self.label_distributions_, self.notes_ = self.result_.probabilities, self.result_.notes
+        if (self.result_.labels == UNLABELLED).any():
+            warnings.warn(" ".join(self.notes_), stacklevel=2)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the classes' shares at new points, by the inductive rule; zeros where no label reaches."""
+        return self._extend(X).probabilities
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the class of new points, or -1. If the graph is precomputed, X holds (new, N) affinities."""
+        numbers = self._extend(X).labels
+        return name_classes(self.classes_, numbers)
+
+    def _extend(self, X: Any) -> Prediction:
+        X = self._check(X, fitting=False)
+        with self._running():
+            return self.result_.extend(X if self._takes_affinity else self.graph_.link(X))
+
+
+@dataclass(eq=False, repr=False)
+class LaplacianRLS(base.ClassifierMixin, _GraphEstimator):
+    """Laplacian regularised least squares; y = -1 is unlabelled, as are None, NaN and "".
+
+    ``graph`` is as in `SpectralClustering`, except that a precomputed matrix is given to ``fit`` beside X.
+    The other options are those of `rls_path`, and apply to the columns as the graph scales them.
+
+    Attributes
+    ----------
+    coef_, intercept_ : for the linear kernel, the hyperplanes in the units of X; one for two classes.
+    classes_, transduction_ : the classes, and (N,) each training point's, with the given labels kept.
+    result_, notes_ : the `RLS` solution, with the terms of the objective, and its notes.
+    graph_, affinity_matrix_, choice_ : the `Graph`, its matrix, and its ``recipe`` with the ``reason`` for it.
+    """
+
+    graph: str | Recipe = "auto"
+    _: KW_ONLY
+    mu: float | str = "auto"
+    ridge: float | str = "auto"
+    laplacian: str = "unnormalised"
+    kernel: str = "linear"
+    sigma: float | str = "auto"
+    n_jobs: int | None = None
+
+    @property
+    def _takes_affinity(self) -> bool:
+        return False
+
+    def fit(self, X: Any, y: Any, *, affinity: Any = None, progress: Progress | None = None) -> Self:
+        """Solve for the classifier. ``progress`` is called with the share of the graph built."""
+        X = self._check(X, fitting=True)
+        if (self.graph == "precomputed") != (affinity is not None):
+            raise ValueError(
+                'graph="precomputed" and fit(X, y, affinity=A) go together; give both or neither.'
+            )
+        self.classes_, numbers = number_classes(y)
+        options = {
+            name: value for name, value in self.get_params().items() if name not in ("graph", "n_jobs")
+        }
+        with self._running(progress):
+            graph = self._build(self.graph, X, numbers, affinity)
+            self.result_ = laplacian_rls(graph.scaling(X), graph, numbers, **options)
+        self.transduction_ = self.classes_[np.where(numbers == UNLABELLED, self.result_.labels, numbers)]
+        self.notes_ = self.result_.notes
+        return self
+
+    @property
+    def coef_(self) -> np.ndarray:
+        if self.result_.features is not None:
+            raise AttributeError('coef_ and intercept_ exist only with kernel="linear".')
+        return self.result_.weights.T / self.graph_.scaling.spread
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        return self.result_.bias - (self.coef_ * self.graph_.scaling.centre).sum(axis=1)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Return f at new points: (new,) and positive for the second of two classes, or else (new, C)."""
+        values = self._decide(X)
+        return values[:, 0] if values.shape[1] == 1 else values
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the class of new points."""
+        values = self._decide(X)
+        return self.classes_[self.result_.classify(values)]
+
+    def _decide(self, X: Any) -> np.ndarray:
+        X = self._check(X, fitting=False)
+        with self._running():
+            return self.result_.decision(self.graph_.scaling(X))
+
+
+@dataclass(eq=False, repr=False)
+class L1GraphTransformer(base.ClassNamePrefixFeaturesOutMixin, base.TransformerMixin, _GraphEstimator):
+    """Turn points into their L1-graph affinities to the training points, for a "precomputed" learner.
+
+    The options are those of `lasso_graph`. ``fit_transform`` gives the symmetric N x N affinity matrix.
+
+    Attributes
+    ----------
+    graph_ : the fitted `Graph`; ``graph_.lasso.coefficients`` holds the signed weights.
+    """
+
+    lam: float | str = "auto"
+    _: KW_ONLY
+    kernel: str = "auto"
+    sigma: float | str = "auto"
+    l2: float | str = "auto"
+    positive: bool | str = "auto"
+    weights: str = "auto"
+    scale: str | None = None
+    n_jobs: int | None = None
+
+    def fit(self, X: Any, y: Any = None, *, progress: Progress | None = None) -> Self:
+        """Build the graph; y is ignored. ``progress`` is called with the share done."""
+        X = self._check(X, fitting=True)
+        settings = {name: value for name, value in self.get_params().items() if name != "n_jobs"}
+        with self._running(progress):
+            self.graph_ = Recipe("l1", **settings).build(X)
+        self._n_features_out = len(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, **options: Any) -> sparse.csr_matrix:
+        """Build the graph and return its affinity matrix."""
+        return self.fit(X, **options).graph_.affinity.copy()
+
+    def transform(self, X: Any) -> sparse.csr_matrix:
+        """Return (new, N) affinities. A training point gets its own row, not the lasso's copy of itself."""
+        X = self._check(X, fitting=False)
+        n = self._n_features_out
+        duplicates = find_duplicates(np.vstack([np.asarray(self.graph_.points), self.graph_.scaling(X)]))
+        rows = duplicates.first[duplicates.group[n:]]
+        new = rows >= n
+        rows[new] = n + np.arange(new.sum())
+        with self._running():
+            links = [self.graph_.link(X[new])] if new.any() else []
+        return sparse.vstack([self.graph_.affinity, *links], format="csr")[rows]

@@ -1,0 +1,79 @@
+"""What a kind of graph provides."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from l1core.graphs.graph import Graph
+from l1core.graphs.points import Points
+
+if TYPE_CHECKING:
+    from l1core.graphs.recipe import Recipe
+
+SYMBOLS = {"lam": "λ", "sigma": "σ", "sigma_factor": "σ (per point)", "k": "k", "epsilon": "ε"}
+# The settings that `gaussian_weights` reads.
+WEIGHTING = ("sigma", "sigma_factor", "weighted")
+
+
+class Kind:
+    """A rule for joining points. A subclass needs only a ``title`` and `join`.
+
+    Attributes
+    ----------
+    settings : the fields of `Recipe` that it reads.
+    main : the setting that decides how many edges there are, if one does.
+    matches_edges : whether `match_edges` can set that.
+    needs_origin : whether automatic scaling, which moves the origin, would change its meaning.
+    """
+
+    title: str
+    settings: tuple[str, ...] = ()
+    main: str | None = None
+    matches_edges = needs_origin = False
+
+    def join(self, recipe: "Recipe", points: Points, new: np.ndarray | None = None) -> sparse.csr_matrix:
+        """Return the symmetric affinity among the points or, given scaled ``new`` points, from those to them."""
+        raise NotImplementedError
+
+    def reads(self, recipe: "Recipe") -> tuple[str, ...]:
+        """Those of the settings that matter in this recipe."""
+        return self.settings
+
+    def resolve(self, recipe: "Recipe", points: Points) -> "Recipe":
+        """Return the recipe with values in place of this kind's "auto" settings."""
+        return recipe
+
+    def build(self, recipe: "Recipe", points: Points, lams: Sequence[float | str]) -> list[Graph]:
+        """Return the graph at each of ``lams``, which is one graph for a kind that does not read lambda."""
+        recipe = self.resolve(recipe, points)
+        join = partial(self.join, recipe, points)
+        return [Graph(join(), points.X, recipe, points.scaling, join)] * len(lams)
+
+    def match_edges(self, recipe: "Recipe", points: Points, edges: int) -> "Recipe":
+        """Return the recipe with the main setting that comes closest to so many edges."""
+        return recipe
+
+    def name(self, recipe: "Recipe") -> str:
+        """The graph's name in a sentence."""
+        return f"{self.title} graph"
+
+    def caption(self, recipe: "Recipe") -> str:
+        if self.main is None:
+            return self.name(recipe)
+        symbol, value = SYMBOLS[self.main], getattr(recipe, self.main)
+        shown = f"{value:.3g}" if isinstance(value, float) else value
+        return f"{self.name(recipe) if self.title == symbol else self.title} · {symbol} = {shown}"
+
+    def causes(self, recipe: "Recipe") -> dict[str, str]:
+        """Why the graph would have "isolated" points, or be "fragmented" or "dense": clauses that "that" follows.
+
+        A kind that is dense by design leaves that one out.
+        """
+        return dict.fromkeys(("isolated", "fragmented"), "So few pairs are joined")
+
+    def remarks(self, graph: Any, ids: np.ndarray) -> tuple[list[str], int]:
+        """Sentences on faults that only this kind has, and how many isolated points they account for."""
+        return [], 0

@@ -1,0 +1,68 @@
+"""Joining each point to its k nearest. Equal rows count as one neighbour."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from l1core.data.arrays import as_count
+from l1core.graphs.kinds.kind import WEIGHTING, Kind
+from l1core.graphs.points import Points
+from l1core.graphs.weights import gaussian_weights, spread_to_duplicates
+from l1core.neighbors.search import nearest
+
+if TYPE_CHECKING:
+    from l1core.graphs.recipe import Recipe
+
+
+class KNN(Kind):
+    title, main, matches_edges = "kNN", "k", True
+    settings = ("k", *WEIGHTING)
+    # The most that k can exceed a graph's edges a point.
+    rank_per_edge = 2
+
+    def symmetrise(self, chosen: sparse.csr_matrix) -> sparse.csr_matrix:
+        return chosen.maximum(chosen.T)
+
+    def join(self, recipe: "Recipe", points: Points, new: np.ndarray | None = None) -> sparse.csr_matrix:
+        n, k, first = len(points.distinct), as_count("k", recipe.k), points.duplicates.first
+        points.check_edges(n * min(k, n / 2))
+        if new is not None:
+            distance, index = nearest(points.distinct, k, new)
+            rows = np.arange(len(new))[:, None], first[index]
+            return _by_rows(gaussian_weights(recipe, points, distance, rows, new), rows[1], len(points.X))
+        distance, index = points.nearest(k)
+        weight = gaussian_weights(recipe, points, distance, (first[:, None], first[index]), None)
+        return spread_to_duplicates(self.symmetrise(_by_rows(weight, index, n)), points.duplicates, 1.0)
+
+    def match_edges(self, recipe: "Recipe", points: Points, edges: int) -> "Recipe":
+        n = len(points.X)
+        if len(points.distinct) == 1:
+            return recipe
+        index = nearest(points.distinct, int(self.rank_per_edge * edges / n) + 2)[1]
+        m, most = index.shape
+        # With weights that fall by rank, symmetrising tells the k at which each pair becomes an edge.
+        joined = self.symmetrise(_by_rows(np.tile(np.arange(most, 0, -1), (m, 1)), index, m))
+        counts = np.cumsum(np.bincount(most - joined.data, minlength=most)) / 2
+        return replace(recipe, k=int(np.abs(counts * n / m - edges).argmin()) + 1)
+
+    def causes(self, recipe: "Recipe") -> dict[str, str]:
+        return {"isolated": "σ is so narrow", "fragmented": "k is so small", "dense": "k is so large"}
+
+
+class MutualKNN(KNN):
+    """Keeps an edge only if both of its ends chose it."""
+
+    title, rank_per_edge = "Mutual kNN", 6
+
+    def symmetrise(self, chosen: sparse.csr_matrix) -> sparse.csr_matrix:
+        return chosen.minimum(chosen.T)
+
+    def causes(self, recipe: "Recipe") -> dict[str, str]:
+        return super().causes(recipe) | {"isolated": "k is so small"}
+
+
+def _by_rows(weight: np.ndarray, index: np.ndarray, columns: int) -> sparse.csr_matrix:
+    kept = weight > 0
+    return sparse.csr_matrix((weight[kept], (kept.nonzero()[0], index[kept])), shape=(len(index), columns))

@@ -1,0 +1,1 @@
+"""Laplacians, their linear systems and their eigenvectors."""

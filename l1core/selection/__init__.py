@@ -1,0 +1,1 @@
+"""Choosing a graph and its settings: cross-validation and sweeps."""

@@ -1,0 +1,243 @@
+"""Trying a learner on several graphs over a grid of settings, to find which graph suits the data."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from l1core._numeric.work import Progress, report, running, stage
+from l1core.data.arrays import as_count, as_option, as_points
+from l1core.data.catalogue import add_noise
+from l1core.data.dataset import UNLABELLED
+from l1core.graphs.graph import Graph
+from l1core.graphs.recipe import Recipe
+from l1core.learn.classifiers import CLASSIFIERS
+from l1core.learn.labels import draw_labels, places_in_class
+from l1core.learn.scores import accuracy, cluster_scores
+from l1core.learn.spectral import spectral_clustering
+from l1core.selection.cross_validation import cross_val_predict
+from l1core.selection.sweep_results import PARAMETERS, SCORES, SweepResult, Trial
+
+FOLDS, LABELS_A_CLASS = 5, 3
+# Clustering has no labels to redraw, so its spread comes from samples of this share of the points.
+SAMPLED = 0.85
+# One job tries every value of these, since the graphs at all λ come from one solve and the others need no new graph.
+WITHIN_JOB = ("lam", "labels", "mu")
+
+
+class Job(NamedTuple):
+    """The trials that share graphs: those at one value of everything that is not `WITHIN_JOB`."""
+
+    recipe: Recipe
+    fixed: dict[str, Any]
+    seeds: tuple[int, ...]
+
+
+class Sweep:
+    """A checked plan, with the arguments of `sweep`. `run` its `jobs` in any order, and `collect` what is done."""
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        grid: Mapping[str, Sequence[float]],
+        *,
+        graphs: Sequence[Recipe | str] = ("l1", "knn", "epsilon"),
+        learner: str = "auto",
+        score: str = "auto",
+        seeds: int = 3,
+        labels: Any = "auto",
+        given: Mapping[int, int] | None = None,
+        n_clusters: int | None = None,
+        noisy: Callable[[float, int], tuple[np.ndarray, np.ndarray]] | None = None,
+        **options: Any,
+    ) -> None:
+        self.X = as_points(X)
+        self.y = y = np.full(len(self.X), UNLABELLED) if y is None else np.asarray(y)
+        if y.shape != (len(self.X),) or y.dtype.kind not in "iu" or y.min() < UNLABELLED:
+            raise ValueError(
+                "y must hold one class number from 0 up for each point, and -1 where there is none."
+            )
+        self.graphs = [Recipe(graph) if isinstance(graph, str) else graph for graph in graphs]
+        if len({recipe.kind for recipe in self.graphs}) != len(graphs) or not graphs:
+            raise ValueError("graphs must name each kind of graph at most once, and at least one.")
+        self.grid = {
+            as_option("A swept parameter", name, PARAMETERS): np.asarray(v).tolist()
+            for name, v in grid.items()
+        }
+        self.seeds, self.given, self.noisy, self.options = (
+            as_count("seeds", seeds),
+            given or {},
+            noisy,
+            options,
+        )
+        # The searches for neighbours in each version of the points.
+        self.memos: dict[Any, dict[int, Any]] = {}
+        sizes = np.bincount(y[y != UNLABELLED].astype(int))
+        self.n_clusters = n_clusters or max(2, int(np.count_nonzero(sizes)))
+        if labels == "auto":
+            labels = LABELS_A_CLASS if sizes.sum() == len(y) else None
+        self.labels = labels and as_count("labels", labels)
+        if learner == "auto":
+            learner = "propagation" if sizes.any() and score != "label_free" else "clustering"
+        self.learner = as_option("learner", learner, ("clustering", *CLASSIFIERS))
+        for name, values in self.grid.items():
+            if not values:
+                raise ValueError(f"The grid has no value for {name}.")
+        self.score = self._checked_score(as_option("score", score, ("auto", *SCORES)), sizes.max(initial=0))
+        if unread := [name for name in grid if not any(name in self.axes(recipe) for recipe in self.graphs)]:
+            raise ValueError(f"{PARAMETERS[unread[0]]} changes nothing for these graphs and this learner.")
+
+    def _checked_score(self, score: str, largest_class: int) -> str:
+        counts = self.grid.get("labels", [largest_class if self.labels is None else self.labels])
+        clustering, hides = self.learner == "clustering", max(counts) < largest_class
+        if score == "auto":
+            score = "label_free" if not largest_class else "accuracy" if hides or clustering else "cv"
+        if not largest_class and not (clustering and score == "label_free"):
+            raise ValueError(
+                "The data has no labels, so only clustering with the label-free score can be swept."
+            )
+        if score == "label_free" and not clustering:
+            raise ValueError("The label-free score is for clustering.")
+        if score == "cv" and clustering:
+            raise ValueError("Clustering uses no labels, so there is nothing to cross-validate.")
+        if score == "cv" and min(*counts, largest_class) < 2 and not self.given:
+            raise ValueError(
+                "Cross-validation needs two labels in some class; give more, or use the label-free score."
+            )
+        if score == "accuracy" and not (clustering or hides):
+            raise ValueError(
+                "No true label is hidden from the learner, so accuracy cannot be measured; give it fewer labels, or "
+                "use the cross-validated score."
+            )
+        return score
+
+    def axes(self, recipe: Recipe) -> dict[str, Sequence[float]]:
+        """The part of the grid that this graph and the learner read."""
+        of_learner = {"clustering": [], "rls": ["labels", "mu"]}.get(self.learner, ["labels"])
+        return {
+            name: v for name, v in self.grid.items() if name in ("noise", *recipe.settings(), *of_learner)
+        }
+
+    def _cells(self, recipe: Recipe, names: Sequence[str]) -> list[dict[str, Any]]:
+        """Every combination of the values on the named axes."""
+        axes = {name: values for name, values in self.axes(recipe).items() if name in names}
+        return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+    @property
+    def jobs(self) -> list[Job]:
+        new_points = self.learner == "clustering" or "noise" in self.grid
+        batches = [(seed,) for seed in range(self.seeds)] if new_points else [tuple(range(self.seeds))]
+        outer = [name for name in self.grid if name not in WITHIN_JOB]
+        pairs = product(batches, self.graphs)
+        return [Job(recipe, fixed, seeds) for seeds, recipe in pairs for fixed in self._cells(recipe, outer)]
+
+    def run(self, job: Job) -> list[Trial]:
+        settings, axes, X, y = dict(job.fixed), self.axes(job.recipe), self.X, self.y
+        if (level := settings.pop("noise", None)) is not None:
+            X, y = self.noisy(level, job.seeds[0]) if self.noisy else (add_noise(X, level, job.seeds[0]), y)
+        recipe = replace(job.recipe, **settings)
+        lams = axes.get("lam", [recipe.lam])
+
+        def graphs(rows: np.ndarray) -> list[Graph]:
+            points = recipe.prepare(X[rows], copy=False)
+            searches = self.memos.setdefault((level, job.seeds, points.scaling.method, rows.tobytes()), {})
+            with stage(0, 0.5):
+                return recipe.build_along(replace(points, searches=searches), lams)
+
+        trials = []
+        for i, graph, inner, seed, score in (
+            self._cluster if self.learner == "clustering" else self._classify
+        )(job, graphs, y):
+            cell = job.fixed | inner | {"lam": lams[i]}
+            trials.append(Trial(recipe.kind, {name: cell[name] for name in axes}, seed, score, graph.n_edges))
+            report(0.5 + 0.5 * i / len(lams))
+        return trials
+
+    def _cluster(
+        self, job: Job, graphs: Callable[..., list[Graph]], y: np.ndarray
+    ) -> Iterator[tuple[Any, ...]]:
+        from sklearn.metrics import adjusted_rand_score
+
+        def clusters(graph: Graph) -> np.ndarray:
+            return spectral_clustering(graph, min(self.n_clusters, graph.n_nodes), **self.options).labels
+
+        (seed,), size = job.seeds, max(2, round(SAMPLED * len(y)))
+        order = np.random.default_rng(seed).permutation(len(y))
+        first, second = np.sort(order[:size]), np.sort(order[-size:])
+        if self.score == "label_free":
+            _, here, there = np.intersect1d(first, second, return_indices=True)
+            for i, (one, other) in enumerate(zip(graphs(first), graphs(second), strict=True)):
+                yield i, one, {}, seed, adjusted_rand_score(clusters(one)[here], clusters(other)[there])
+            return
+        rows = first if seed and (y[first] != UNLABELLED).any() else np.arange(len(y))
+        for i, graph in enumerate(graphs(rows)):
+            yield i, graph, {}, seed, cluster_scores(y[rows], clusters(graph)).accuracy
+
+    def _classify(
+        self, job: Job, graphs: Callable[..., list[Graph]], y: np.ndarray
+    ) -> Iterator[tuple[Any, ...]]:
+        cells = self._cells(job.recipe, ("labels", "mu"))
+        for (i, graph), inner, seed in product(enumerate(graphs(np.arange(len(y)))), cells, job.seeds):
+            yield (
+                i,
+                graph,
+                inner,
+                seed,
+                self._score(graph, y, seed, **{"labels": self.labels} | self.options | inner),
+            )
+
+    def _score(self, graph: Graph, y: np.ndarray, seed: int, labels: int | None, **options: Any) -> float:
+        def predict(shown: np.ndarray) -> np.ndarray:
+            return CLASSIFIERS[self.learner](graph, shown, **options).labels
+
+        given = y.copy() if labels is None else draw_labels(y, int(labels), seed)
+        given[list(self.given)] = list(self.given.values())
+        hidden = given == UNLABELLED
+        if self.score == "accuracy":
+            return accuracy(y[hidden], predict(given)[hidden])
+        # Dealing each class round the folds leaves every class in every training set, if it can be.
+        fold = np.where(hidden, -1, places_in_class(given, seed) % FOLDS)
+        return accuracy(given, cross_val_predict(predict, given, fold))
+
+    def collect(self, trials: Sequence[Trial]) -> SweepResult:
+        return SweepResult(
+            tuple(trials), {recipe.kind: self.axes(recipe) for recipe in self.graphs}, self.score
+        )
+
+
+def sweep(
+    X: Any, y: Any, grid: Mapping[str, Sequence[float]], *, progress: Progress | None = None, **arguments: Any
+) -> SweepResult:
+    """Score a learner on each graph at every combination of the values in ``grid`` that the graph reads.
+
+    Parameters
+    ----------
+    y : class numbers, -1 where unknown; or None.
+    grid : values by name: lam, sigma, sigma_factor, k, epsilon, mu, noise (a share of each column's
+        spread) and labels (a class).
+    graphs : kinds or recipes; by default L1, kNN and epsilon.
+    learner : "clustering" or one of `CLASSIFIERS`; by default propagation if there are labels.
+    score : "accuracy" against true labels that the learner has not seen; "cv", cross-validated on those that
+        it is given; or "label_free", the agreement between the clusters of two samples of the points.
+    seeds : repeats, which draw other labels, other noise or, for clustering, another sample.
+    labels : how many a class the learner is given; None for all. By default 3 if every point has one.
+    given : classes by row, which every draw of labels then has; -1 takes a row's label away.
+    progress : called with the share done; an exception from it stops the sweep.
+
+    Other keywords go to the learner.
+
+    >>> from l1core.data.catalogue import load
+    >>> data = load("clouds", size=100)
+    >>> sweep(data.X, data.y, {"k": [10, 15]}, graphs=["knn"]).means("knn").tolist()
+    [1.0, 1.0]
+    """
+    plan, trials = Sweep(X, y, grid, **arguments), []
+    jobs = plan.jobs
+    with running(progress=progress):
+        for step, job in enumerate(jobs):
+            with stage(step, step + 1, of=len(jobs)):
+                trials += plan.run(job)
+    return plan.collect(trials)
