@@ -6,7 +6,7 @@ import numpy as np
 
 from l1core._numeric.jit import hot, kernel
 from l1core._numeric.loops import copy
-from l1core._numeric.vectors import add_product, fill, load, store, subtract, zeros
+from l1core._numeric.vectors import add_product, fill, load, store, zeros
 
 STARTS, MAX_ITERATIONS = 10, 100
 # The starts are compared on a sample of 3 k^2 points, within these bounds; the best goes on with them all.
@@ -67,7 +67,7 @@ def _squared_distances(out: np.ndarray, blocks: np.ndarray, centre: np.ndarray) 
         block, low, high = blocks[b], zeros(out), zeros(out)
         for j in range(len(centre)):
             at = fill(centre[j])
-            one, other = subtract(load(block, j * BLOCK), at), subtract(load(block, j * BLOCK + 8), at)
+            one, other = load(block, j * BLOCK) - at, load(block, j * BLOCK + 8) - at
             low, high = add_product(low, one, one), add_product(high, other, other)
         store(out, b * BLOCK, low)
         store(out, b * BLOCK + 8, high)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from l1core._numeric.jit import hot, inlined
-from l1core._numeric.vectors import Vector, add_product, fill, lanes, load, store, subtract, sum_lanes, zeros
+from l1core._numeric.vectors import Vector, add_product, fill, lanes, load, store, sum_lanes, zeros
 
 # Rows read side by side: as many as a prefetcher follows.
 STREAMS = 12
@@ -32,7 +32,7 @@ def _term(x: float, y: float, apart: bool) -> float:
 
 @inlined
 def _add_term(total: Vector, x: Vector, y: Vector, apart: bool) -> Vector:
-    gap = subtract(x, y)
+    gap = x - y
     return add_product(total, gap, gap) if apart else add_product(total, x, y)
 
 

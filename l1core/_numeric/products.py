@@ -12,20 +12,8 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_features
 
 from l1core._numeric.jit import hot, inlined
-from l1core._numeric.vectors import (
-    Vector,
-    add_product,
-    aligned,
-    as_floats,
-    broadcast,
-    load,
-    product,
-    store,
-    zeros,
-)
-from l1core._numeric.work import (
-    split_rows,
-)
+from l1core._numeric.vectors import Vector, add_product, aligned, as_floats, broadcast, load, store, zeros
+from l1core._numeric.work import split_rows
 
 # The relative error of rounding to each type.
 FLOAT32, FLOAT64 = 2.0**-24, 2.0**-53
@@ -147,10 +135,10 @@ def _add_four(sums: Four, panel: np.ndarray, at: int, y: Vector) -> Four:
 def _put_four(
     out: np.ndarray, r: int, at: int, sums: Four, ours: np.ndarray, theirs: Vector, onto: bool
 ) -> None:
-    put_sums(out[r], at, sums[0], product(theirs, broadcast(ours, r)), onto)
-    put_sums(out[r + 1], at, sums[1], product(theirs, broadcast(ours, r + 1)), onto)
-    put_sums(out[r + 2], at, sums[2], product(theirs, broadcast(ours, r + 2)), onto)
-    put_sums(out[r + 3], at, sums[3], product(theirs, broadcast(ours, r + 3)), onto)
+    put_sums(out[r], at, sums[0], theirs * broadcast(ours, r), onto)
+    put_sums(out[r + 1], at, sums[1], theirs * broadcast(ours, r + 1), onto)
+    put_sums(out[r + 2], at, sums[2], theirs * broadcast(ours, r + 2), onto)
+    put_sums(out[r + 3], at, sums[3], theirs * broadcast(ours, r + 3), onto)
 
 
 @hot

@@ -5,6 +5,7 @@ ends in a bit mask. Loads and stores check no bounds.
 """
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +13,6 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.extending import models, register_model
 
 BYTES = 64
 # A call omits an intrinsic's first parameter, which a type checker cannot know.
@@ -32,8 +32,8 @@ class Vector(types.Type):
         super().__init__(f"Vector({dtype})")
 
 
-@register_model(Vector)
-class _Model(models.PrimitiveModel):
+@extending.register_model(Vector)
+class _Model(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
         lane = manager.lookup(vector.dtype).get_value_type()
         super().__init__(manager, vector, ir.VectorType(lane, vector.lanes))
@@ -142,14 +142,20 @@ def _larger(builder: Any, x: Any, y: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", x, y), x, y)
 
 
-def _lane_by_lane(emit: Callable[..., Any]) -> Any:
-    return intrinsic(lambda _, x, y: _operation(x, (x, x), emit))
+@intrinsic
+def maximum(_: Any, x: Any, y: Any) -> Any:
+    return _operation(x, (x, x), _larger)
 
 
-maximum = _lane_by_lane(_larger)
-add = _lane_by_lane(ir.IRBuilder.fadd)
-subtract = _lane_by_lane(ir.IRBuilder.fsub)
-product = _lane_by_lane(ir.IRBuilder.fmul)
+def _define(symbol: Callable[..., Any], emit: Callable[..., Any]) -> None:
+    """Make an operator work lane by lane on two vectors of floats."""
+    extending.type_callable(symbol)(lambda _: lambda x, y: x if isinstance(x, Vector) and x == y else None)
+    extending.lower_builtin(symbol, Vector, Vector)(lambda _, builder, __, values: emit(builder, *values))
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
 
 
 @intrinsic

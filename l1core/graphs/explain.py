@@ -6,9 +6,7 @@ from numbers import Integral
 import numpy as np
 from scipy import sparse
 
-from l1core._numeric.work import (
-    serial_blas,
-)
+from l1core._numeric.work import serial_blas
 from l1core.graphs.lasso_graph import LassoGraph
 from l1core.lasso.castnet import VERDICTS, Trace, trace_node
 from l1core.lasso.design import Design, is_candidate, similarities

@@ -27,7 +27,7 @@ class Graph:
     affinity : CSR, N x N: a checked copy of a symmetric, non-negative matrix, without its diagonal.
     points : (N, M) the nodes' coordinates after ``scaling``, or None.
     recipe : how it was built, with every "auto" resolved; None if it was made elsewhere.
-    linker : a function from scaled new points to their (new, N) affinities, or None.
+    linker : a function from new, unscaled points to their (new, N) affinities, or None.
     lasso : an L1 graph's signed coefficients and certificate, or None.
 
     >>> Graph([[0, 2, 0], [2, 0, 0], [0, 0, 7]]).components
@@ -38,7 +38,7 @@ class Graph:
     points: np.ndarray | None = field(default=None, repr=False)
     recipe: "Recipe | None" = None
     scaling: Scaling = field(default=Scaling("none"), repr=False)
-    linker: Callable[[np.ndarray], sparse.csr_matrix] | None = field(default=None, repr=False)
+    linker: Callable[[Any], sparse.csr_matrix] | None = field(default=None, repr=False)
     lasso: "LassoGraph | None" = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -73,9 +73,9 @@ class Graph:
 
     def link(self, X: Any) -> sparse.csr_matrix:
         """The (new, N) affinities from new, unscaled points to the nodes, by the graph's own rule."""
-        if self.linker is None or self.points is None:
-            raise ValueError("This graph has no rule for new points; give it points and a linker.")
-        return self.linker(self.scaling(as_points(X, 1, columns=self.points.shape[1])))
+        if self.linker is None:
+            raise ValueError("This graph has no rule for new points; give it a linker.")
+        return self.linker(X)
 
 
 def as_graph(graph: Any, points: Any = None) -> Graph:

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from l1core._numeric.work import serial_blas, stage
-from l1core.data.arrays import as_points
 from l1core.data.scaling import Scaling
+from l1core.graphs.points import prepare_new
 from l1core.graphs.weights import spread_to_duplicates
 from l1core.lasso.certificate import entry_lambdas
 from l1core.lasso.design import Design
@@ -70,24 +70,17 @@ class LassoGraph:
 
     def code(self, X: Any) -> sparse.csr_matrix:
         """Rebuild new points from the graph's points by the same lasso: signed weights, new x N."""
-        points = as_points(X, 1, columns=self.problem.design.points.shape[1])
-        return self.code_scaled(self.scaling(points))
-
-    def link(self, X: Any) -> sparse.csr_matrix:
-        """The affinities from new points to the graph's points."""
-        return self._strengths(self.code(X))
-
-    def link_scaled(self, points: np.ndarray) -> sparse.csr_matrix:
-        return self._strengths(self.code_scaled(points))
-
-    def code_scaled(self, points: np.ndarray) -> sparse.csr_matrix:
-        design = self.problem.with_new_points(points)
+        design = self.problem.with_new_points(prepare_new(X, self.scaling, self.problem.design.points))
         nodes = np.arange(self.problem.size, len(design.points))
         lam, part = np.full(len(nodes), float(self.recipe.lam)), _Nodes(Solver(), self.problem, design, nodes)
         (codes,) = part.solver.solve(self.problem, design, nodes, lam[:, None])
         if self.recipe.connect:
             codes = part.connect(codes, lam)
         return self.problem.unmerge(codes.weights, new_points=True)
+
+    def link(self, X: Any) -> sparse.csr_matrix:
+        """The affinities from new points to the graph's points."""
+        return self._strengths(self.code(X))
 
     def _strengths(self, coefficients: sparse.csr_matrix) -> sparse.csr_matrix:
         return abs(coefficients) if self.recipe.weights == "abs" else coefficients.power(2)

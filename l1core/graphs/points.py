@@ -57,3 +57,8 @@ def prepare(X: Any, scale: str = "auto", *, max_edges: int = MAX_EDGES, copy: bo
     scaling = fit_scaling(X, scale)
     scaled = scaling(X)
     return Points(X.copy() if copy and scaled is X else scaled, scaling, max_edges)
+
+
+def prepare_new(X: Any, scaling: Scaling, like: np.ndarray) -> np.ndarray:
+    """Check new points against prepared ones, and scale them in the same way."""
+    return scaling(as_points(X, 1, columns=like.shape[1]))

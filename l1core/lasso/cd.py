@@ -5,7 +5,7 @@ import numpy as np
 from l1core._numeric.jit import hot
 from l1core._numeric.loops import dot
 from l1core.lasso.design import Design, is_candidate, ridge_of, similarities
-from l1core.lasso.jobs import UNFINISHED, Job, PartialCodes, Rows, chunks, keep, run_jobs
+from l1core.lasso.jobs import UNFINISHED, Job, PartialCodes, Rows, keep, run_jobs
 from l1core.lasso.scan import SCORES, STEPS, Scan, allocate_scan, finish, score_outside
 from l1core.lasso.support import Support, admit, shrink
 
@@ -89,4 +89,4 @@ def solve(design: Design, nodes: np.ndarray, lam: np.ndarray, stop: np.ndarray) 
     def work(job: Job, rows: Rows, support: Support) -> None:
         _solve_job(design, job, rows, support, allocate_scan(design, support))
 
-    return run_jobs(work, chunks(len(nodes)), ("scores", "sweeps", "corrections"), design, nodes, lam, stop)
+    return run_jobs(work, ("scores", "sweeps", "corrections"), design, nodes, lam, stop)

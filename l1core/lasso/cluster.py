@@ -7,12 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from l1core._numeric.work import (
-    report,
-    running,
-    serial_blas,
-    stop_flag,
-)
+from l1core._numeric.work import report, running, serial_blas, stop_flag
 from l1core.lasso.design import Design
 from l1core.lasso.problem import Problem
 from l1core.lasso.pruned.chunks import Chunk, solve_chunk

@@ -8,9 +8,7 @@ import numpy as np
 from l1core._numeric.jit import hot, inlined
 from l1core._numeric.loops import compare_rows, copy, dot, dots, squared_distance, subtract_rows
 from l1core._numeric.vectors import aligned
-from l1core._numeric.work import (
-    split_rows,
-)
+from l1core._numeric.work import split_rows
 from l1core.data.duplicates import key_probe
 
 NO_SELF = -1.0

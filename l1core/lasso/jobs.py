@@ -8,9 +8,7 @@ from scipy import sparse
 
 from l1core._numeric.jit import hot
 from l1core._numeric.loops import copy
-from l1core._numeric.work import (
-    parallel_map,
-)
+from l1core._numeric.work import parallel_map
 from l1core.lasso.design import Design
 from l1core.lasso.problem import Codes
 from l1core.lasso.support import Support, allocate_support
@@ -71,21 +69,16 @@ def growing_supports() -> Iterator[Support]:
     )
 
 
-def chunks(count: int) -> list[np.ndarray]:
-    """Split independent nodes into enough jobs to keep every thread busy."""
-    return np.array_split(np.arange(count), min(count, 64))
-
-
 def run_jobs(
     work: Callable[[Job, Rows, Support], None],
-    parts: Sequence[np.ndarray],
     counts: Sequence[str],
     design: Design,
     nodes: np.ndarray,
     lam: np.ndarray,
     stop: np.ndarray,
+    parts: Sequence[np.ndarray] = (),
 ) -> PartialCodes:
-    """Solve each part (positions in ``nodes``) on one thread.
+    """Solve each part (positions in ``nodes``) on one thread; by default, enough parts to keep all busy.
 
     ``work`` solves a job's unfinished nodes, and returns early at one that needs a larger support.
     """
@@ -102,6 +95,7 @@ def run_jobs(
         rows.length[job.violation == UNFINISHED] = 0
         return as_matrix(rows, len(design.ridge))
 
+    parts = parts or np.array_split(np.arange(len(nodes)), min(len(nodes), 64))
     # The spare counts keep two threads' tallies off one cache line.
     violation, tallies = np.full(len(nodes), UNFINISHED), np.zeros((len(parts), len(counts) + 8), np.int64)
     shares = np.split(violation, np.cumsum([len(part) for part in parts[:-1]], dtype=int))

@@ -9,9 +9,7 @@ from scipy import sparse
 
 from l1core._numeric.jit import hot
 from l1core._numeric.loops import copy, dot, subtract_rows
-from l1core._numeric.work import (
-    stop_flag,
-)
+from l1core._numeric.work import stop_flag
 from l1core.data.arrays import as_points, as_positive
 from l1core.lasso.design import NO_SELF, Design, is_candidate, magnitude, similarities
 from l1core.lasso.jobs import (
@@ -21,7 +19,6 @@ from l1core.lasso.jobs import (
     Rows,
     allocate_rows,
     as_matrix,
-    chunks,
     growing_supports,
     keep,
     run_jobs,
@@ -199,7 +196,7 @@ def solve(design: Design, nodes: np.ndarray, lam: np.ndarray, stop: np.ndarray) 
             design, job, rows, support, allocate_scan(design, support), lengths, _allocate_log(0, support)
         )
 
-    return run_jobs(work, chunks(len(nodes)), ("scores", "knots", "corrections"), design, nodes, lam, stop)
+    return run_jobs(work, ("scores", "knots", "corrections"), design, nodes, lam, stop)
 
 
 def node_path(design: Design, p: int, lam: float, budget: float = NO_BUDGET) -> LarsPath:
@@ -234,7 +231,7 @@ def lars_path(X: Any, y: Any, *, budget: float | None = None, lam: float | None 
     """
     X, target = as_points(X, 1), np.asarray(y)
     if target.shape != (len(X),) or target.dtype.kind not in "biuf" or not np.isfinite(target).all():
-        raise ValueError(f"y must be a vector of {len(design)} finite numbers, one for each row of X.")
+        raise ValueError(f"y must be a vector of {len(X)} finite numbers, one for each row of X.")
     end = 0.0 if lam is None else as_positive("lam", lam, or_zero=True)
     most = np.inf if budget is None else as_positive("budget", budget, or_zero=True)
     target, k = target.astype(float), X.shape[1]

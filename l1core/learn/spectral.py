@@ -7,9 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from l1core._numeric.kmeans import KMeansRun, kmeans
-from l1core._numeric.work import (
-    quick_map,
-)
+from l1core._numeric.work import quick_map
 from l1core.data.dataset import UNLABELLED
 from l1core.data.wording import counted
 from l1core.graphs.graph import as_graph

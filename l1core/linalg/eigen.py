@@ -7,10 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.linalg.blas import dgemm
 
-from l1core._numeric.work import (
-    report,
-    serial_blas,
-)
+from l1core._numeric.work import report, serial_blas
 from l1core.linalg.components import components_by_size
 from l1core.linalg.elimination import factorise
 from l1core.linalg.laplacian import degrees, laplacian, reciprocal

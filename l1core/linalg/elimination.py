@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from l1core._numeric.jit import hot, kernel
-from l1core._numeric.vectors import add_product, fill, load, product, store
+from l1core._numeric.vectors import add_product, fill, load, store
 from l1core.linalg.laplacian import diagonal
 from l1core.linalg.sparse_kernels import Csr, arrays, by_panels
 
@@ -66,7 +66,7 @@ def _substitute(triangle: Csr, pivots: np.ndarray, X: np.ndarray, upper: bool) -
     indptr, indices, data = triangle
     for step in range(len(X)):
         j = len(X) - 1 - step if upper else step
-        x = product(load(X, 8 * j), fill(1 / pivots[j]))
+        x = load(X, 8 * j) * fill(1 / pivots[j])
         for entry in range(indptr[j], indptr[j + 1]):
             at = 8 * indices[np.uint64(entry)]
             store(X, at, add_product(load(X, at), fill(-data[np.uint64(entry)]), x))

@@ -13,20 +13,16 @@ from l1core._numeric.jit import hot, inlined, kernel
 from l1core._numeric.vectors import (
     BYTES,
     Vector,
-    add,
     add_product,
     aligned,
     broadcast,
     fill,
     lanes,
     load,
-    product,
     store,
     zeros,
 )
-from l1core._numeric.work import (
-    quick_map,
-)
+from l1core._numeric.work import quick_map
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]  # indptr, indices, data
 
@@ -72,7 +68,7 @@ def _row_times(matrix: Csr, i: int, X: np.ndarray) -> Vector:
         odd = add_product(odd, broadcast(data, e + 1), load(X, width * indices[np.uint64(e + 1)]))
     if (end - first) & 1:
         even = add_product(even, broadcast(data, end - 1), load(X, width * indices[np.uint64(end - 1)]))
-    return add(even, odd)
+    return even + odd
 
 
 @kernel
@@ -101,7 +97,7 @@ def _step(T: Csr, X: np.ndarray, out: np.ndarray, other: np.ndarray, factors: np
     """Set ``out`` to T X, X and ``other``, each times its factor. ``other`` may be ``out``."""
     width, a, b, c = lanes(X), broadcast(factors, 0), broadcast(factors, 1), broadcast(factors, 2)
     for i in range(len(X)):
-        rest = add_product(product(b, load(X, width * i)), c, load(other, width * i))
+        rest = add_product(b * load(X, width * i), c, load(other, width * i))
         store(out, width * i, add_product(rest, a, _row_times(T, i, X)))
 
 
@@ -165,7 +161,7 @@ def _descend(
             goal[c] = goal[c] if step else tolerance**2 * latest[c]
             beta[c], norms[c] = latest[c] / norms[c] if alpha[c] else 0.0, latest[c]
             done &= norms[c] <= goal[c]
-        b, a = load(beta, 0), product(a, fill(-1.0))
+        b, a = load(beta, 0), a * fill(-1.0)
         for at in range(0, X.size, 8):
             store(X, at, add_product(load(X, at), a, load(P, at)))
             store(P, at, add_product(load(R, at), b, load(P, at)))

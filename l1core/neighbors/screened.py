@@ -7,9 +7,7 @@ import numpy as np
 from l1core._numeric.jit import hot, kernel
 from l1core._numeric.loops import squared_distance
 from l1core._numeric.products import PAIRS_PAY, PANEL, Packed, multiply, pack
-from l1core._numeric.work import (
-    parallel_map,
-)
+from l1core._numeric.work import parallel_map
 
 QUERIES, TILE = 128, 512
 

@@ -46,8 +46,8 @@ def test_hot_functions_have_no_runtime_to_allocate_with():
 def test_vectors_compute_what_numpy_does():
     def combine(out, x, y):
         a, b = vectors.load(x, 0), vectors.load(y, 0)
-        total = vectors.add_product(vectors.maximum(a, b), vectors.add(a, b), vectors.subtract(a, b))
-        vectors.store(out, 0, vectors.product(total, vectors.absolute(b, False)))
+        total = vectors.add_product(vectors.maximum(a, b), a + b, a - b)
+        vectors.store(out, 0, total * vectors.absolute(b, False))
         return vectors.sum_lanes(a), vectors.max_lane(b), vectors.greater_mask(a, b)
 
     out, x, y = np.random.default_rng(0).integers(-9, 9, (3, 8)).astype(float)

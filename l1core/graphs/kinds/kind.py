@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from l1core.graphs.graph import Graph
-from l1core.graphs.points import Points
+from l1core.graphs.points import Points, prepare_new
 
 if TYPE_CHECKING:
     from l1core.graphs.recipe import Recipe
@@ -49,8 +49,11 @@ class Kind:
     def build(self, recipe: "Recipe", points: Points, lams: Sequence[float | str]) -> list[Graph]:
         """Return the graph at each of ``lams``, which is one graph for a kind that does not read lambda."""
         recipe = self.resolve(recipe, points)
-        join = partial(self.join, recipe, points)
-        return [Graph(join(), points.X, recipe, points.scaling, join)] * len(lams)
+        link = partial(self.link, recipe, points)
+        return [Graph(self.join(recipe, points), points.X, recipe, points.scaling, link)] * len(lams)
+
+    def link(self, recipe: "Recipe", points: Points, X: Any) -> sparse.csr_matrix:
+        return self.join(recipe, points, prepare_new(X, points.scaling, points.X))
 
     def match_edges(self, recipe: "Recipe", points: Points, edges: int) -> "Recipe":
         """Return the recipe with the main setting that comes closest to so many edges."""

@@ -37,7 +37,7 @@ class L1(Kind):
 
     def build(self, recipe: "Recipe", points: Points, lams: Sequence[float | str]) -> list[Graph]:
         return [
-            Graph(lasso.affinity, points.X, lasso.recipe, points.scaling, lasso.link_scaled, lasso)
+            Graph(lasso.affinity, points.X, lasso.recipe, points.scaling, lasso.link, lasso)
             for lasso in solve(recipe, points, lams)
         ]
 

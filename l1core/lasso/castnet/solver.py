@@ -6,9 +6,7 @@ import numpy as np
 
 from l1core._numeric.jit import hot
 from l1core._numeric.kmeans import kmeans
-from l1core._numeric.work import (
-    serial_blas,
-)
+from l1core._numeric.work import serial_blas
 from l1core.data.arrays import as_count
 from l1core.lasso.castnet.intervals import COUNTS, Intervals, Sketch, allocate_intervals, sketch_of
 from l1core.lasso.castnet.rounds import Log, Queue, allocate_log, allocate_queue, solve_node
@@ -101,7 +99,7 @@ def solve(
         sketch = sketch_of(design, rank)
         parts = group_points(sketch.heads[nodes], as_count("groups", groups))
     work = partial(_resume_group, design, sketch, allocate_log(0, 0, 0, 0), warm_start)
-    attempt = run_jobs(work, parts, COUNTS, design, nodes, lam, stop)
+    attempt = run_jobs(work, COUNTS, design, nodes, lam, stop, parts)
     counts, share = attempt.work, sketch.heads.shape[1] / design.points.shape[1]
     bounding = attempt.finished.sum() * len(design.ridge) if design.gaussian else counts["intervals"] * share
     counts["scores"] = counts["exact"] + counts["admitted"] + int(bounding)

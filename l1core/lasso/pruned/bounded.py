@@ -11,9 +11,7 @@ from scipy import sparse
 
 from l1core._numeric.jit import hot
 from l1core._numeric.loops import copy, dot, dots, subtract_rows
-from l1core._numeric.work import (
-    parallel_map,
-)
+from l1core._numeric.work import parallel_map
 from l1core.lasso.bounds import UNKNOWN, split, top_directions
 from l1core.lasso.design import Design, residual
 from l1core.lasso.pruned.blocks import (

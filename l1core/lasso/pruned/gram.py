@@ -7,10 +7,7 @@ import numpy as np
 from l1core._numeric.jit import hot
 from l1core._numeric.products import FLOAT32, FLOAT64, PANEL, Packed, multiply, pack
 from l1core._numeric.vectors import aligned, mirror_square
-from l1core._numeric.work import (
-    parallel_map,
-    split_rows,
-)
+from l1core._numeric.work import parallel_map, split_rows
 from l1core.lasso.design import Design
 from l1core.lasso.pruned.workset import NOTHING_STORED, QUANTUM, Stored
 

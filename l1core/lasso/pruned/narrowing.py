@@ -3,9 +3,7 @@
 import numpy as np
 from scipy.linalg.lapack import dpstrf
 
-from l1core._numeric.work import (
-    parallel_map,
-)
+from l1core._numeric.work import parallel_map
 from l1core.lasso.design import Design
 from l1core.lasso.problem import Problem
 

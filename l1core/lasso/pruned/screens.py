@@ -6,10 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core._numeric.products import PAIRS_PAY, unit_error
-from l1core._numeric.work import (
-    parallel_map,
-    stop_flag,
-)
+from l1core._numeric.work import parallel_map, stop_flag
 from l1core.lasso.design import Design
 from l1core.lasso.problem import Problem
 from l1core.lasso.pruned.blocks import BlockScreen, Candidates

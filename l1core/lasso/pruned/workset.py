@@ -9,7 +9,6 @@ from l1core._numeric.jit import hot, inlined
 from l1core._numeric.loops import copy, subtract_rows
 from l1core._numeric.vectors import (
     absolute,
-    add,
     add_product,
     fill,
     greater_mask,
@@ -17,7 +16,6 @@ from l1core._numeric.vectors import (
     lowest_bit,
     max_lane,
     maximum,
-    product,
     store,
     sum_lanes,
 )
@@ -186,7 +184,7 @@ def _solve(ws: WorkSet, k: int, out: np.ndarray) -> float:
             odd = add_product(odd, fill(along[a + 1]), load(factor[a + 1], b))
         if (k - b) & 1:
             even = add_product(even, fill(along[k - 1]), load(factor[k - 1], b))
-        store(out, b, add(even, odd))
+        store(out, b, even + odd)
     return total
 
 
@@ -280,7 +278,7 @@ def strongest(design: Design, ws: WorkSet) -> tuple[int, float]:
     """The idle member with the largest magnitude, and that magnitude."""
     members, tops = ws.state[0].members, fill(0.0)
     for i in range(0, members, 8):
-        scores = product(load(ws.score, i), load(ws.free, i))
+        scores = load(ws.score, i) * load(ws.free, i)
         store(ws.shift, i, absolute(scores, design.positive))
         tops = maximum(tops, load(ws.shift, i))
     top = max_lane(tops)
