@@ -1,5 +1,7 @@
 """Compiled loops over dense vectors and rows."""
 
+from typing import Any
+
 import numpy as np
 
 from l1core._numeric.jit import hot, inlined
@@ -31,7 +33,7 @@ def _term(x: float, y: float, apart: bool) -> float:
 
 
 @inlined
-def _add_term(total: Vector, x: Vector, y: Vector, apart: bool) -> Vector:
+def _add_term(total: Vector, x: Any, y: Any, apart: bool) -> Vector:
     gap = x - y
     return add_product(total, gap, gap) if apart else add_product(total, x, y)
 

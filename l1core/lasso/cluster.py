@@ -1,7 +1,8 @@
 """Solving the pruned solver's chunks on a Dask cluster."""
 
+import time
 import warnings
-from contextlib import suppress
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -41,8 +42,6 @@ def solve_on_cluster(
     The data is a task's result and not scattered, because the scheduler can run a task again when the
     workers that held its result have died.
     """
-    from distributed import wait
-
     threads = sum(client.nthreads().values())
     if not threads:
         raise ValueError(
@@ -55,12 +54,10 @@ def solve_on_cluster(
     bundles = [jobs[start : start + size] for start in range(0, len(jobs), size)]
     futures = client.map(_solve_bundle, bundles, parcel=parcel, plan=plan, pure=False)
     try:
-        while pending := [future for future in futures if not future.done()]:
-            report(1 - len(pending) / len(futures))
-            with suppress(TimeoutError):
-                wait(pending, timeout=0.1)
-            if any(future.status == "error" for future in futures):
-                break  # gathering raises the error
+        # Dask's own waiting would neither report nor stop while no task ends. Gathering raises a task's error.
+        while (statuses := Counter(future.status for future in futures))["pending"] and not statuses["error"]:
+            report(statuses["finished"] / len(futures))
+            time.sleep(0.01)
         return [chunk for bundle in client.gather(futures) for chunk in bundle]
     finally:
         client.cancel([*futures, parcel])

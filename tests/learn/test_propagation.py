@@ -137,7 +137,7 @@ def test_labels_advance_one_edge_an_iteration_and_slow_runs_stay_short():
     assert run.change[1] == pytest.approx(np.hypot(0.5, 0.5))
     assert len(run.iterations) <= 52
     assert not run.converged
-    assert "had not settled" in run.ending
+    assert "had not converged" in run.ending
 
 
 def test_new_points_take_the_weighted_mean_of_their_neighbours():

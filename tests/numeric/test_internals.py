@@ -4,6 +4,7 @@ import pkgutil
 
 import numpy as np
 import pytest
+from numba.core.errors import TypingError
 
 from l1core._numeric import loops, vectors
 from l1core._numeric.jit import _digest, hot, kernel
@@ -39,7 +40,7 @@ def test_hot_functions_have_no_runtime_to_allocate_with():
         return np.zeros(3).sum()
 
     assert kernel(allocate)() == 0
-    with pytest.raises(Exception, match="NRT"):
+    with pytest.raises(TypingError, match="zeros"):
         hot(allocate)()
 
 
