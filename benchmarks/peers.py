@@ -66,11 +66,11 @@ def spams_working_set(Z: np.ndarray, lam: float) -> Timed:
     def solve(p: int) -> np.ndarray:
         w, support = np.zeros(len(Z)), np.empty(0, int)
         for _ in range(100):
-            pull = np.abs(Z @ (Z[p] - w[support] @ Z[support]))
-            pull[p] = pull[support] = 0
-            if pull.max() <= lam * (1 + 1e-6):
+            scores = np.abs(Z @ (Z[p] - w[support] @ Z[support]))
+            scores[p] = scores[support] = 0
+            if scores.max() <= lam * (1 + 1e-6):
                 break
-            members = np.union1d(support, np.argpartition(pull, -100)[-100:])
+            members = np.union1d(support, np.argpartition(scores, -100)[-100:])
             code = spams.lasso(Z[p][:, None].copy("F"), D=Z[members].T, lambda1=lam, mode=2, numThreads=1)
             w[:] = 0
             w[members] = code.toarray()[:, 0]

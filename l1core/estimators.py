@@ -39,7 +39,7 @@ class _GraphEstimator(base.BaseEstimator):
 
     @property
     def _takes_affinity(self) -> bool:
-        return getattr(self, "graph", None) == "precomputed"
+        return isinstance(graph := getattr(self, "graph", None), str) and graph == "precomputed"
 
     def _running(self, progress: Progress | None = None) -> Any:
         """As in scikit-learn, -1 is all cores and -2 all but one. None leaves the count to the caller's context."""

@@ -5,6 +5,7 @@ import pytest
 
 from l1core.graphs.kinds import KINDS
 from l1core.learn.classifiers import CLASSIFIERS
+from l1core.ui.lessons import read_lesson
 from tests.browser import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,8 +33,6 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, cap
 
 
 def test_the_example_lesson_is_sound(tmp_path):
-    from l1core.ui.lessons import read_lesson
-
     (tmp_path / "chain.toml").write_text(blocks(ROOT / "docs/app.md", "toml")[0])
     assert read_lesson(tmp_path / "chain.toml").settings["size"] == 300
 

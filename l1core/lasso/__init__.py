@@ -1,1 +1,1 @@
-"""The engine: one lasso problem a node, and four exact solvers for it."""
+"""One lasso problem a node, and four exact solvers for it."""

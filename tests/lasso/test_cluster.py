@@ -40,10 +40,13 @@ def test_a_worker_killed_midway_changes_nothing(client):
 
 
 def test_a_cluster_without_workers_says_so():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
-    with LocalCluster(n_workers=0, **options) as cluster, Client(cluster, set_as_default=False) as idle:  # noqa: SIM117
-        with pytest.raises(ValueError, match="no workers"):
-            lasso_graph(load("iris").X, client=idle)
+    options = {"host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(n_workers=0, **options) as cluster,
+        Client(cluster, set_as_default=False) as idle,
+        pytest.raises(ValueError, match="no workers"),
+    ):
+        lasso_graph(load("iris").X, client=idle)
 
 
 def test_a_refusal_on_a_worker_reaches_the_caller(client):

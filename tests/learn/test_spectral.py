@@ -85,7 +85,7 @@ def test_fragments_do_not_use_up_the_clusters(kind, thread):
     assert "Fragments" in result.notes[0]
 
 
-def test_twins_are_never_split():
+def test_duplicates_are_never_split():
     points = np.tile([[0.0], [1.0], [3.0]], (4, 1))
     result = spectral_clustering(np.exp(-((points - points.T) ** 2)), 4, points=points)
     assert result.labels.tolist() == [0, 1, 2] * 4

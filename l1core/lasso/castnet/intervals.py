@@ -11,6 +11,7 @@ from l1core._numeric.products import FLOAT64
 from l1core.data.arrays import as_count
 from l1core.lasso.bounds import UNKNOWN, split, top_directions
 from l1core.lasso.design import Design, residual
+from l1core.lasso.jobs import Job
 from l1core.lasso.support import Support, l1_norm
 
 # What decided a candidate in a round. The tally counts the first five, the SVD or distance
@@ -19,6 +20,7 @@ VERDICTS = ("sequential", "bound", "passed", "exact", "admitted", "edge", "self"
 SEQUENTIAL, BOUND, PASSED, EXACT, ADMITTED, EDGE, SELF = range(len(VERDICTS))
 COUNTS = (*VERDICTS[:EDGE], "intervals", "rounds")
 INTERVALS, ROUNDS = range(EDGE, len(COUNTS))
+BUCKETS = 256
 
 
 class Sketch(NamedTuple):
@@ -28,19 +30,27 @@ class Sketch(NamedTuple):
     tails: np.ndarray
 
 
-class Intervals(NamedTuple):
-    """``lo[u] <= score <= hi[u]`` held when the residual's path so far, ``travel[0]``, was ``stamp[u]``."""
+class Workspace(NamedTuple):
+    """What one thread knows about the candidates of the node that it is solving.
 
+    ``lo[u] <= score <= hi[u]`` held when the residual's path so far, ``travel[0]``, was ``stamp[u]``.
+    """
+
+    sketch: Sketch
     lo: np.ndarray
     hi: np.ndarray
     stamp: np.ndarray
+    score: np.ndarray  # exact, where a round needed it
+    distance: np.ndarray  # from the node (Gaussian kernel)
+    centre: np.ndarray  # scratch
+    listed: np.ndarray  # a round's candidates
+    ordered: np.ndarray  # the same, strongest first
+    stale: np.ndarray  # scratch
+    starts: np.ndarray  # scratch, by bucket
     verdict: np.ndarray
     travel: np.ndarray
-    distance: np.ndarray  # from the node (Gaussian kernel)
     residual: np.ndarray  # (linear kernel)
     head: np.ndarray  # of the residual
-    stale: np.ndarray  # scratch
-    centre: np.ndarray  # scratch
 
 
 def default_rank(columns: int) -> int:
@@ -56,17 +66,16 @@ def sketch_of(design: Design, rank: int | None) -> Sketch:
     return Sketch(*split(design.points, top_directions(design.points[: len(design.ridge)], rank)))
 
 
-def allocate_intervals(design: Design, sketch: Sketch) -> Intervals:
+def allocate_workspace(design: Design, sketch: Sketch) -> Workspace:
     n = len(design.ridge)
-    lo, hi, stamp, distance, centre = np.empty((5, n))
-    vectors = np.empty(design.points.shape[1]), np.empty(sketch.heads.shape[1])
-    return Intervals(
-        lo, hi, stamp, np.empty(n, np.int8), np.zeros(1), distance, *vectors, np.empty(n, np.int32), centre
-    )
+    by_candidate = [*np.empty((6, n)), *np.empty((3, n), np.int32)]
+    others = [np.empty(BUCKETS + 1, np.int32), np.empty(n, np.int8), np.zeros(1)]
+    vectors = [np.empty(design.points.shape[1]), np.empty(sketch.heads.shape[1])]
+    return Workspace(sketch, *by_candidate, *others, *vectors)
 
 
 @hot
-def forget(design: Design, p: int, known: Intervals) -> None:
+def forget(design: Design, p: int, known: Workspace) -> None:
     """Start on node p."""
     known.lo[:], known.hi[:], known.stamp[:], known.travel[0] = -UNKNOWN, UNKNOWN, -1.0, 0.0
     if design.gaussian:
@@ -75,7 +84,7 @@ def forget(design: Design, p: int, known: Intervals) -> None:
 
 
 @hot
-def follow_weights(design: Design, sketch: Sketch, p: int, s: Support, known: Intervals) -> None:
+def follow_weights(design: Design, p: int, s: Support, known: Workspace) -> None:
     """Catch up with a change from the weights in ``s.mark``, which are then set to the present ones.
 
     No score moves by more than the residual does, and the square of that is at most change' G change.
@@ -90,26 +99,26 @@ def follow_weights(design: Design, sketch: Sketch, p: int, s: Support, known: In
     known.travel[0] += math.sqrt(max(squared, 0.0) + 8 * FLOAT64 * moved * moved)
     if not design.gaussian:
         residual(known.residual, design, p, s.member[:k], s.weight)
-        copy(known.head, sketch.heads[p])
-        subtract_rows(known.head, sketch.heads, s.member[:k], s.weight)
+        copy(known.head, known.sketch.heads[p])
+        subtract_rows(known.head, known.sketch.heads, s.member[:k], s.weight)
 
 
 @hot
-def _svd_bound(sketch: Sketch, s: Support, known: Intervals, index: np.ndarray) -> None:
+def _svd_bound(s: Support, known: Workspace, index: np.ndarray) -> None:
     """Narrow the intervals to: the heads' product, give or take the product of the tails."""
     squared, error = dot(known.residual, known.residual), 64 * FLOAT64 * (1 + l1_norm(s))
     rest = squared * (1 + 1e-12) + 2 * error * math.sqrt(squared) - dot(known.head, known.head)
     tail = math.sqrt(max(rest, 0.0))
-    dots(known.centre, known.head, sketch.heads, index)
+    dots(known.centre, known.head, known.sketch.heads, index)
     for i in range(len(index)):
         u = np.uint32(index[i])
-        radius = tail * sketch.tails[u] + error
+        radius = tail * known.sketch.tails[u] + error
         known.lo[u] = max(known.lo[u], known.centre[i] - radius)
         known.hi[u] = min(known.hi[u], known.centre[i] + radius)
 
 
 @hot
-def _distance_bound(gamma: float, lam: float, s: Support, known: Intervals, index: np.ndarray) -> None:
+def _distance_bound(gamma: float, lam: float, s: Support, known: Workspace, index: np.ndarray) -> None:
     """Narrow the intervals: no edge is nearer to a candidate than the ball round the node that holds them."""
     radius = plus = minus = 0.0
     for a in range(s.size[0]):
@@ -129,15 +138,7 @@ def _distance_bound(gamma: float, lam: float, s: Support, known: Intervals, inde
 
 @hot
 def screen(
-    design: Design,
-    sketch: Sketch,
-    p: int,
-    bar: float,
-    must: bool,
-    s: Support,
-    known: Intervals,
-    index: np.ndarray,
-    tally: np.ndarray,
+    design: Design, p: int, bar: float, must: bool, s: Support, known: Workspace, index: np.ndarray, job: Job
 ) -> int:
     """Move the candidates of the must set, or else the could set, to the front of ``index``; count them.
 
@@ -158,7 +159,7 @@ def screen(
     if design.gaussian:
         _distance_bound(design.gamma[p], bar, s, known, known.stale[:stale])
     else:
-        _svd_bound(sketch, s, known, known.stale[:stale])
+        _svd_bound(s, known, known.stale[:stale])
     listed = undecided = 0
     for i in range(doubtful):
         u = np.uint32(index[i])
@@ -166,8 +167,8 @@ def screen(
         known.verdict[u], index[np.uint32(listed)] = PASSED if could else BOUND, u
         undecided += could
         listed += (lo[u] > bar) | (hi[u] < floor) if must else could
-    tally[INTERVALS] += stale
-    tally[SEQUENTIAL] += len(index) - doubtful
-    tally[BOUND] += doubtful - undecided
-    tally[PASSED] += undecided - listed
+    job.tally[INTERVALS] += stale
+    job.tally[SEQUENTIAL] += len(index) - doubtful
+    job.tally[BOUND] += doubtful - undecided
+    job.tally[PASSED] += undecided - listed
     return listed

@@ -8,13 +8,13 @@ from l1core._numeric.jit import hot
 from l1core._numeric.loops import dot
 from l1core.lasso.castnet.intervals import (
     ADMITTED,
+    BUCKETS,
     EDGE,
     EXACT,
     ROUNDS,
     SELF,
     SEQUENTIAL,
-    Intervals,
-    Sketch,
+    Workspace,
     follow_weights,
     forget,
     screen,
@@ -27,16 +27,6 @@ from l1core.lasso.support import Support, admit, kkt_violation, shrink, solve_su
 MAX_ROUNDS = 1000
 # The list is screened again in runs of this many, since each admission dates the bounds that made it.
 RUN = 32
-BUCKETS = 256
-
-
-class Queue(NamedTuple):
-    """A round's candidates as listed and as sorted, and the exact scores of those that needed one."""
-
-    listed: np.ndarray
-    ordered: np.ndarray
-    score: np.ndarray
-    starts: np.ndarray  # scratch
 
 
 class Log(NamedTuple):
@@ -52,10 +42,6 @@ class Log(NamedTuple):
     weights: Rows
 
 
-def allocate_queue(n: int) -> Queue:
-    return Queue(np.empty(n, np.int32), np.empty(n, np.int32), np.empty(n), np.empty(BUCKETS + 1, np.int32))
-
-
 def allocate_log(n: int, rounds: int, states: int, room: int) -> Log:
     lo, hi, score, stamp = np.empty((4, rounds, n))
     must, verdict = np.empty(rounds, np.bool_), np.empty((rounds, n), np.int8)
@@ -63,11 +49,11 @@ def allocate_log(n: int, rounds: int, states: int, room: int) -> Log:
 
 
 @hot
-def _sort(design: Design, known: Intervals, queue: Queue, count: int) -> None:
+def _sort(design: Design, known: Workspace, count: int) -> None:
     """Bucket the list by the middle of each interval, strongest first, so that fewer edges come and go."""
-    key, starts, top = known.centre, queue.starts, 1e-300
+    key, starts, top = known.centre, known.starts, 1e-300
     for i in range(count):
-        u = queue.listed[i]
+        u = known.listed[i]
         key[i] = max(magnitude(design, known.lo[u] + known.hi[u]), 0.0)
         top = max(top, key[i])
     starts[:] = 0
@@ -77,16 +63,14 @@ def _sort(design: Design, known: Intervals, queue: Queue, count: int) -> None:
     for bucket in range(BUCKETS):
         starts[bucket + 1] += starts[bucket]
     for i in range(count):
-        queue.ordered[starts[known.stale[i]]] = queue.listed[i]
+        known.ordered[starts[known.stale[i]]] = known.listed[i]
         starts[known.stale[i]] += 1
 
 
 @hot
-def _resolve(
-    design: Design, sketch: Sketch, p: int, lam: float, s: Support, known: Intervals, log: Log, state: int
-) -> None:
+def _resolve(design: Design, p: int, lam: float, s: Support, known: Workspace, log: Log, state: int) -> None:
     solve_support(design, s, lam)
-    follow_weights(design, sketch, p, s, known)
+    follow_weights(design, p, s, known)
     if state < len(log.travel):
         log.travel[state] = known.travel[0]
         keep(log.weights, state, s)
@@ -94,16 +78,7 @@ def _resolve(
 
 @hot
 def _round(
-    design: Design,
-    sketch: Sketch,
-    p: int,
-    lam: float,
-    must: bool,
-    s: Support,
-    known: Intervals,
-    queue: Queue,
-    log: Log,
-    job: Job,
+    design: Design, p: int, lam: float, must: bool, s: Support, known: Workspace, log: Log, job: Job
 ) -> bool:
     """Screen all candidates, and try each listed one in turn; False if stopped or out of room."""
     verdict, tally, count = known.verdict, job.tally, 0
@@ -113,68 +88,58 @@ def _round(
     for u in s.member[: s.size[0]]:
         verdict[u] = EDGE
     for u in range(len(verdict)):
-        queue.listed[np.uint32(count)] = u
+        known.listed[np.uint32(count)] = u
         count += verdict[u] == SEQUENTIAL
     bar, listed_at, scored = lam + 2 * tolerance(s, lam), known.travel[0], 0
-    count = screen(design, sketch, p, bar, must, s, known, queue.listed[:count], tally)
-    _sort(design, known, queue, count)
+    count = screen(design, p, bar, must, s, known, known.listed[:count], job)
+    _sort(design, known, count)
     for start in range(0, count, RUN):
-        run = queue.ordered[start : min(start + RUN, count)]
+        run = known.ordered[start : min(start + RUN, count)]
         if known.travel[0] > listed_at:
-            run = run[: screen(design, sketch, p, bar, must, s, known, run, tally)]
+            run = run[: screen(design, p, bar, must, s, known, run, job)]
         for i in range(len(run)):
-            u = queue.listed[scored] = run[i]
+            u = known.listed[scored] = run[i]
             scored += 1
             if design.gaussian:
                 support = s.member[: s.size[0]]
-                exact_scores(queue.score[u:], design, p, support, s.weight, run[i : i + 1], known.residual)
+                exact_scores(known.score[u:], design, p, support, s.weight, run[i : i + 1], known.residual)
             else:
-                queue.score[u] = dot(known.residual, design.points[u])
+                known.score[u] = dot(known.residual, design.points[u])
             since = known.travel[0] - known.stamp[u]
             known.lo[u], known.hi[u] = known.lo[u] - since, known.hi[u] + since
             known.stamp[u] = known.travel[0]
-            verdict[u] = ADMITTED if magnitude(design, queue.score[u]) > bar else EXACT
+            verdict[u] = ADMITTED if magnitude(design, known.score[u]) > bar else EXACT
             tally[verdict[u]] += 1
             if verdict[u] == ADMITTED:
-                weight = shrink(design, queue.score[u], lam) / (1 + ridge_of(design, p, u))
+                weight = shrink(design, known.score[u], lam) / (1 + ridge_of(design, p, u))
                 if job.stop[0] or not admit(design, p, s, u, weight):
                     return False
-                _resolve(design, sketch, p, lam, s, known, log, tally[ADMITTED])
+                _resolve(design, p, lam, s, known, log, tally[ADMITTED])
     if tally[ROUNDS] < len(log.must):
-        _record(log, tally[ROUNDS], must, known, queue)
+        _record(log, tally[ROUNDS], must, known)
     tally[ROUNDS] += 1
-    for u in queue.listed[:scored]:
-        known.lo[u] = known.hi[u] = queue.score[u]
+    for u in known.listed[:scored]:
+        known.lo[u] = known.hi[u] = known.score[u]
     return not job.stop[0]
 
 
 @hot
-def _record(log: Log, at: int, must: bool, known: Intervals, queue: Queue) -> None:
+def _record(log: Log, at: int, must: bool, known: Workspace) -> None:
     log.must[at] = must
     for u in range(len(known.lo)):
-        log.lo[at, u], log.hi[at, u], log.score[at, u] = known.lo[u], known.hi[u], queue.score[u]
+        log.lo[at, u], log.hi[at, u], log.score[at, u] = known.lo[u], known.hi[u], known.score[u]
         log.stamp[at, u], log.verdict[at, u] = known.stamp[u], known.verdict[u]
 
 
 @hot
-def solve_node(
-    design: Design,
-    sketch: Sketch,
-    p: int,
-    lam: float,
-    s: Support,
-    known: Intervals,
-    queue: Queue,
-    log: Log,
-    job: Job,
-) -> float:
+def solve_node(design: Design, p: int, lam: float, s: Support, known: Workspace, log: Log, job: Job) -> float:
     """Go from the weights in ``s`` to the optimum, and return the violation that the intervals certify."""
     forget(design, p, known)
-    _resolve(design, sketch, p, lam, s, known, log, job.tally[ADMITTED])
+    _resolve(design, p, lam, s, known, log, job.tally[ADMITTED])
     for phase in range(2):
         for _ in range(MAX_ROUNDS):
             admitted = job.tally[ADMITTED]
-            if not _round(design, sketch, p, lam, phase == 0, s, known, queue, log, job):
+            if not _round(design, p, lam, phase == 0, s, known, log, job):
                 return UNFINISHED
             if job.tally[ADMITTED] == admitted:
                 break

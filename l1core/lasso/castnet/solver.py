@@ -1,15 +1,13 @@
 """All nodes: k-means++ groups on threads, and within a group the order of nodes and their warm starts."""
 
-from functools import partial
-
 import numpy as np
 
 from l1core._numeric.jit import hot
 from l1core._numeric.kmeans import kmeans
 from l1core._numeric.work import serial_blas
 from l1core.data.arrays import as_count
-from l1core.lasso.castnet.intervals import COUNTS, Intervals, Sketch, allocate_intervals, sketch_of
-from l1core.lasso.castnet.rounds import Log, Queue, allocate_log, allocate_queue, solve_node
+from l1core.lasso.castnet.intervals import COUNTS, Workspace, allocate_workspace, sketch_of
+from l1core.lasso.castnet.rounds import Log, allocate_log, solve_node
 from l1core.lasso.design import Design
 from l1core.lasso.jobs import UNFINISHED, Job, PartialCodes, Rows, keep, run_jobs
 from l1core.lasso.support import Support, admit
@@ -25,12 +23,10 @@ def group_points(points: np.ndarray, groups: int) -> list[np.ndarray]:
 @hot
 def _solve_group(
     design: Design,
-    sketch: Sketch,
     job: Job,
     rows: Rows,
     s: Support,
-    known: Intervals,
-    queue: Queue,
+    known: Workspace,
     log: Log,
     place: np.ndarray,
     norms: np.ndarray,
@@ -49,7 +45,7 @@ def _solve_group(
         p, s.size[:] = job.nodes[i], 0
         for a in range(rows.length[i]):
             admit(design, p, s, rows.column[i, a], rows.weight[i, a])
-        job.violation[i] = solve_node(design, sketch, p, job.lam[i], s, known, queue, log, job)
+        job.violation[i] = solve_node(design, p, job.lam[i], s, known, log, job)
         if job.violation[i] == UNFINISHED:
             return
         keep(rows, i, s)
@@ -60,20 +56,6 @@ def _solve_group(
                 rows.column[j, rows.length[j]], rows.weight[j, rows.length[j]] = p, s.weight[a]
                 rows.length[j] += 1
                 norms[j] += abs(s.weight[a])
-
-
-def _resume_group(
-    design: Design, sketch: Sketch, log: Log, warm_start: bool, job: Job, rows: Rows, support: Support
-) -> None:
-    """Go on with a group from wherever it was left."""
-    n = len(design.ridge)
-    place = np.full(len(design.points), -1)
-    if warm_start:
-        place[job.nodes] = np.arange(len(job.nodes))
-    norms = np.abs(rows.weight).sum(axis=1, where=np.arange(len(support.member)) < rows.length[:, None])
-    norms[job.violation != UNFINISHED] = -1
-    scratch = allocate_intervals(design, sketch), allocate_queue(n)
-    _solve_group(design, sketch, job, rows, support, *scratch, log, place[:n], norms)
 
 
 def solve(
@@ -98,7 +80,17 @@ def solve(
     with serial_blas():
         sketch = sketch_of(design, rank)
         parts = group_points(sketch.heads[nodes], as_count("groups", groups))
-    work = partial(_resume_group, design, sketch, allocate_log(0, 0, 0, 0), warm_start)
+
+    def work(job: Job, rows: Rows, support: Support) -> None:
+        """Go on with a group from wherever it was left."""
+        place = np.full(len(design.points), -1)
+        if warm_start:
+            place[job.nodes] = np.arange(len(job.nodes))
+        norms = np.abs(rows.weight).sum(axis=1, where=np.arange(len(support.member)) < rows.length[:, None])
+        norms[job.violation != UNFINISHED] = -1
+        known, log = allocate_workspace(design, sketch), allocate_log(0, 0, 0, 0)
+        _solve_group(design, job, rows, support, known, log, place[: len(design.ridge)], norms)
+
     attempt = run_jobs(work, COUNTS, design, nodes, lam, stop, parts)
     counts, share = attempt.work, sketch.heads.shape[1] / design.points.shape[1]
     bounding = attempt.finished.sum() * len(design.ridge) if design.gaussian else counts["intervals"] * share

@@ -12,10 +12,10 @@ from l1core.lasso.castnet.intervals import (
     EDGE,
     EXACT,
     ROUNDS,
-    allocate_intervals,
+    allocate_workspace,
     sketch_of,
 )
-from l1core.lasso.castnet.rounds import Log, allocate_log, allocate_queue, solve_node
+from l1core.lasso.castnet.rounds import Log, allocate_log, solve_node
 from l1core.lasso.design import Design
 from l1core.lasso.jobs import UNFINISHED, Job, as_matrix, growing_supports
 from l1core.lasso.support import Support
@@ -50,13 +50,13 @@ class Trace:
 def trace_node(design: Design, p: int, lam: float, rank: int | None = None) -> Trace:
     """Solve node p twice: to learn how much room the record needs, and then to fill it."""
     n, sketch = len(design.ridge), sketch_of(design, rank)
-    scratch = allocate_intervals(design, sketch), allocate_queue(n)
+    known = allocate_workspace(design, sketch)
 
     def run(support: Support, rounds: int, states: int) -> tuple[float, np.ndarray, Log]:
         tally, support.size[:] = np.zeros(len(COUNTS), np.int64), 0
         job = Job(np.array([p]), np.array([lam]), np.empty(1), tally, stop_flag())
         log = allocate_log(n, rounds, states, len(support.member))
-        return solve_node(design, sketch, p, lam, support, *scratch, log, job), tally, log
+        return solve_node(design, p, lam, support, known, log, job), tally, log
 
     for support in growing_supports():
         violation, tally, _ = run(support, 0, 0)
