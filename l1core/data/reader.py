@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from l1core.data.dataset import UNLABELLED, DataError, Dataset, row_numbers
-from l1core.data.delimited import read_delimited
+from l1core.data.formats.delimited import read_delimited
+from l1core.data.formats.matrices import read_mat, read_npy, read_npz
+from l1core.data.formats.parquet import read_parquet
+from l1core.data.formats.workbook import read_workbook
 from l1core.data.limits import check_bytes
-from l1core.data.matrices import read_mat, read_npy, read_npz
-from l1core.data.parquet import read_parquet
 from l1core.data.roles import AUTO, Roles, check_columns, default_roles, is_missing, looks_like_classes
 from l1core.data.table import Settings, Table
 from l1core.data.wording import counted, listing
-from l1core.data.workbook import read_workbook
 
 Source = str | PathLike[str] | bytes
 MISSING_RULES = ("median", "mean", "zero", "refuse")
