@@ -4,11 +4,11 @@ import streamlit as st
 
 from l1core.figures.spectral import SpectralStory, cuts_step
 from l1core.figures.timeline import side_by_side
-from l1core.graphs.recipe import TITLES
+from l1core.graphs.kinds import KINDS
 from l1core.ui import controls, in_use, learning, runs, scripts, text
 from l1core.ui.exports import export_fold, results_table
 from l1core.ui.page import begin, tutorial_button
-from l1core.ui.scene import describe
+from l1core.ui.scene import describe, recipe_of
 from l1core.ui.stage import player
 
 scene = begin("Spectral clustering", "From a graph to its clusters, by the eigenvectors of its Laplacian.")
@@ -24,7 +24,7 @@ stories = [
     SpectralStory(scene.map, describe(graph), graph.affinity, scene["laplacian"], result).steps()
     for graph, result in zip(graphs, results, strict=True)
 ]
-names = [TITLES[graph.recipe.kind] for graph in graphs]
+names = [KINDS[recipe_of(graph).kind].title for graph in graphs]
 first, *rest = side_by_side(names, stories)
 cuts = [
     cuts_step(scene.map, name, graph.affinity, splits)

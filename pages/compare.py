@@ -8,7 +8,7 @@ import streamlit as st
 from l1core.figures.graphs import degree_plots, graph_plot, percent, unshared
 from l1core.figures.rebuild import lasso_summary
 from l1core.graphs.diagnostics import Diagnostics, complaints
-from l1core.graphs.recipe import TITLES
+from l1core.graphs.kinds import KINDS
 from l1core.ui import controls, scripts, state, text
 from l1core.ui.exports import export_fold
 from l1core.ui.page import begin, choose_point, explain_missing_point, go
@@ -31,7 +31,9 @@ for kind in kinds:
     try:
         built[kind] = scene.graph(kind)
     except ValueError as error:
-        refused[kind] = where.plot([where.truth], f"{TITLES[kind]} graph", "not built", warning=str(error))
+        refused[kind] = where.plot(
+            [where.truth], f"{KINDS[kind].title} graph", "not built", warning=str(error)
+        )
 found = {kind: scene.diagnostics(graph) for kind, graph in built.items()}
 
 plots = dict(refused)
@@ -90,5 +92,5 @@ if built:
     export_fold(
         scene,
         list(built.values()),
-        scripts.for_each(list(built.values()), "found = diagnose(graph.affinity, data.y)", report),
+        scripts.for_each(list(built.values()), "found = diagnose(graph, data.y)", report),
     )

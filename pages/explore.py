@@ -33,7 +33,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.show(sweeps.unswept(scene), "clusters", width=130)
     if not controls.presenting():
         with st.popover("More", key="more", help="How fine the sweep is, and the learner's own settings."):
-            controls.show(scene, "values", "seeds", *LEARNERS_SETTINGS[learner])
+            controls.show(scene, "values", "seeds", *LEARNERS_SETTINGS.get(learner, ["per_class"]))
 
 sweep, key, code = sweeps.plan(scene)
 done, total = dict(sweeps.done_so_far(key)), len(sweep.jobs)

@@ -9,8 +9,8 @@ from l1core.figures.lars import path_steps
 from l1core.figures.pruning import SOLVER_TITLES, pruning_steps, race_plots
 from l1core.figures.rebuild import images_plot, lambda_note, neighbour_plots, weights_plot
 from l1core.graphs.explain import edge_path, pruning_trace, rebuild
-from l1core.graphs.l1 import LassoGraph
-from l1core.graphs.recipe import TITLES
+from l1core.graphs.kinds import KINDS
+from l1core.graphs.lasso_graph import LassoGraph
 from l1core.lasso.race import race
 from l1core.ui import controls, in_use, state, text
 from l1core.ui.page import begin, choose_point, explain_missing_point
@@ -53,11 +53,11 @@ if view == "rebuild":
             rival = scene.graph(kind)
         except ValueError as error:
             refused.append(
-                where.plot([where.truth], f"{TITLES[kind]} graph", "not built", warning=str(error))
+                where.plot([where.truth], f"{KINDS[kind].title} graph", "not built", warning=str(error))
             )
         else:
             rows = rival.affinity[[point]].indices
-            distances = np.linalg.norm(rival.points[rows] - rival.points[point], axis=1)
+            distances = np.linalg.norm(scene.points[rows] - scene.points[point], axis=1)
             rivals[describe(rival)] = rows[np.argsort(distances, kind="stable")]
     plots = neighbour_plots(where, point, describe(graph), lasso, rebuilt, rivals)
     chart([*plots, *refused], "neighbours", above=28, on_click=choose_point)
@@ -73,18 +73,18 @@ if view == "rebuild":
     }
     text.notes([f"This is {data.id_name} {data.ids[point]}. {sum_of[lasso.kernel]}"])
 elif view == "path":
-    path = scene.remember("Following the path", key, lambda _: edge_path(lasso, point))
+    path = scene.remember("Following the path", key, lambda: edge_path(lasso, point))
     player(path_steps(where, point, path, scene["along"]), "path", on_click=choose_point)
 elif view == "pruning":
     rank = in_use.value(scene, "rank")
-    trace = scene.remember("Tracing Castnet", (*key, rank), lambda _: pruning_trace(lasso, point, rank))
+    trace = scene.remember("Tracing Castnet", (*key, rank), lambda: pruning_trace(lasso, point, rank))
     player(pruning_steps(where, point, trace), "pruning", on_click=choose_point)
     text.notes(["These are the rounds of the Castnet solver for this point, started from no edges."])
 else:
     lanes = scene.remember(
         "Racing the solvers",
         graph.recipe,
-        lambda progress: race(lasso.problem, lasso.lam, RACE_SECONDS, progress),
+        lambda: race(lasso.problem, lasso.lam, RACE_SECONDS),
     )
     chart(race_plots(lanes), "race", above=27)
     table = {

@@ -43,6 +43,6 @@ columns = [{"prediction": class_names(scene.classes, r.labels), "confidence": r.
 code = scripts.classifying(
     scene,
     graphs,
-    scripts.call("propagate", "graph.affinity", "given", "points=graph.points", method=scene["method"]),
+    scripts.call("propagate", "graph", "given", method=scene["method"]),
 )
 export_fold(scene, graphs, code, {"predictions": results_table(scene, graphs, columns)})

@@ -8,7 +8,7 @@ from l1core.figures.rls import Fitted, rls_steps
 from l1core.ui import controls, learning, runs, scripts, text
 from l1core.ui.exports import export_fold, results_table
 from l1core.ui.page import begin, tutorial_button
-from l1core.ui.scene import describe
+from l1core.ui.scene import describe, points_of
 from l1core.ui.stage import player
 
 scene = begin("Laplacian RLS", "The unlabelled points move the boundary that a few labels would draw.")
@@ -30,7 +30,7 @@ if not scene.has_labels:
 graphs, reasons = learning.chosen_graphs(scene, scene.given)
 paths = [runs.rls(scene, graph) for graph in graphs]
 fits = [
-    Fitted(describe(graph), path, graph.points, None if scene.grid is None else graph.scaling(scene.grid))
+    Fitted(describe(graph), path, points_of(graph), None if scene.grid is None else graph.scaling(scene.grid))
     for graph, path in zip(graphs, paths, strict=True)
 ]
 player(
@@ -48,7 +48,7 @@ if scene.data.X.shape[1] > 3:
 text.notes([*reasons, *notes, *learning.label_notes(scene)])
 
 columns = [{"prediction": class_names(scene.classes, path[-1].labels)} for path in paths]
-learner = scripts.call("laplacian_rls", "graph.points", "graph.affinity", "given", **runs.rls_options(scene))
+learner = scripts.call("laplacian_rls", "graph.points", "graph", "given", **runs.rls_options(scene))
 export_fold(
     scene,
     graphs,

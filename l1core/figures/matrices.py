@@ -21,11 +21,11 @@ SIGN_SCALE = (
 )
 
 
-def matrix_plot(matrix: sparse.csr_array, order: np.ndarray, title: str, subtitle: str) -> Plot:
+def matrix_plot(matrix: sparse.csr_matrix, order: np.ndarray, title: str, subtitle: str) -> Plot:
     """A square matrix with rows and columns in ``order``. A cell that covers many entries shows their sum."""
     n, side = len(order), min(len(order), CELLS)
-    pool = sparse.csr_array((np.ones(n), (np.arange(n) * side // n, order)), shape=(side, n))
-    diagonal = sparse.diags_array(matrix.diagonal())
+    pool = sparse.csr_matrix((np.ones(n), (np.arange(n) * side // n, order)), shape=(side, n))
+    diagonal = sparse.diags(matrix.diagonal())
     cells = (pool @ (matrix - diagonal) @ pool.T).toarray()
     reach = float(np.quantile(np.abs(cells[cells != 0]), 0.9)) if cells.any() else 1.0
     # A Laplacian's diagonal would cancel the entries beside it, so it is shown alone.

@@ -11,7 +11,7 @@ from l1core.figures.graphs import chosen_point, spokes
 from l1core.figures.plot import Edges, Key, Plot
 from l1core.figures.points import Map, has_classes
 from l1core.graphs.explain import Rebuilt
-from l1core.graphs.l1 import LassoGraph
+from l1core.graphs.lasso_graph import LassoGraph
 
 POSITIVE, NEGATIVE = style.INK, style.ALERT
 SIGN_KEYS = (Key("its own positive weight", POSITIVE), Key("its own negative weight", NEGATIVE))
@@ -46,7 +46,7 @@ def lasso_summary(lasso: LassoGraph) -> str:
     text = (
         f"The L1 graph uses the {kernel}, and meets the optimality conditions to {lasso.violation:.0e} of λ."
     )
-    if lowered := int((lasso.lam < lasso.common_lam).sum()):
+    if lowered := int((lasso.lam < lasso.recipe.lam).sum()):
         text += f" λ was lowered for {counted(lowered, 'point')} that would have had no edge."
     return text
 
@@ -54,9 +54,9 @@ def lasso_summary(lasso: LassoGraph) -> str:
 def lambda_note(lasso: LassoGraph, point: int) -> str:
     """Why a point has a λ of its own, or chooses no edge; empty for an ordinary point."""
     lam = lasso.lam[point]
-    if lam < lasso.common_lam:
+    if lam < lasso.recipe.lam:
         return (
-            f"At the graph's automatic λ = {lasso.common_lam:.3g} this point would have no edge, so its own λ is "
+            f"At the graph's automatic λ = {lasso.recipe.lam:.3g} this point would have no edge, so its own λ is "
             f"lowered to {lam:.3g}, half its largest similarity to another point."
         )
     if lasso.coefficients[[point]].nnz:

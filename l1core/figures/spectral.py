@@ -14,10 +14,10 @@ from l1core.figures.graphs import BACKDROP, CROSS_KEY, backdrop, edge_layers
 from l1core.figures.matrices import confusion_plot, matrix_plot
 from l1core.figures.plot import Edges, Key, Plot, Step
 from l1core.figures.points import VALUE_KEYS, Map, class_keys, class_marker, has_classes
-from l1core.graphs.laplacian import laplacian
 from l1core.learn.cuts import cut_values
 from l1core.learn.scores import cluster_scores
 from l1core.learn.spectral import Clustering
+from l1core.linalg.laplacian import laplacian
 
 LAPLACIANS = {
     "symmetric": "L = I − D<sup>−½</sup> A D<sup>−½</sup>",
@@ -82,7 +82,7 @@ class SpectralStory:
     def _matrices(self) -> list[Step]:
         vectors = self.result.eigenvectors
         order = np.lexsort((vectors[:, min(self.k, vectors.shape[1] - 1)], self.result.labels))
-        A, sort = sparse.csr_array(self.affinity), "rows sorted by final cluster"
+        A, sort = sparse.csr_matrix(self.affinity), "rows sorted by final cluster"
         affinity = matrix_plot(A, order, self.name, f"affinity A, {sort}")
         L, degrees = laplacian(A, self.kind), A.sum(axis=1)
         return [
@@ -261,7 +261,7 @@ def cuts_step(where: Map, name: str, affinity: sparse.csr_matrix, splits: Mappin
     )
     for title, labels in splits.items():
         labels = labels if 2 * labels.sum() <= len(labels) else 1 - labels
-        cuts, small = cut_values(sparse.csr_array(affinity), labels), np.flatnonzero(labels)
+        cuts, small = cut_values(sparse.csr_matrix(affinity), labels), np.flatnonzero(labels)
         subtitle = f"{len(labels) - len(small)} + {len(small)} points · cut {cuts.cut:.2g} · normalised {cuts.normalised:.2g}"
         traces = [where.by_class(labels)]
         if len(small) < 10:

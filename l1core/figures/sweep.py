@@ -8,8 +8,8 @@ import numpy as np
 
 from l1core.figures import style
 from l1core.figures.plot import Key, Plot
-from l1core.graphs.recipe import TITLES
-from l1core.learn.sweep_results import PARAMETERS, SCORES, SweepResult
+from l1core.graphs.kinds import KINDS
+from l1core.selection.sweep_results import PARAMETERS, SCORES, SweepResult
 
 BEST_KEY = Key("best setting", style.INK, "★", 17)
 
@@ -42,8 +42,8 @@ def _curve(result: SweepResult, graph: str, length: int) -> list[dict[str, Any]]
     )
     if not result.axes[graph]:
         return [band, style.line(x, mean, colour, dash="dash")]
-    marker = {"size": 10, "symbol": style.SYMBOLS[list(TITLES).index(graph)]}
-    curve = style.line(x, mean, colour, TITLES[graph], mode="lines+markers", marker=marker, meta=graph)
+    marker = {"size": 10, "symbol": style.SYMBOLS[style.shape_of(list(KINDS).index(graph))]}
+    curve = style.line(x, mean, colour, KINDS[graph].title, mode="lines+markers", marker=marker, meta=graph)
     return [band, curve | {"hovertemplate": "%{y:.1%}"}]
 
 
@@ -52,12 +52,15 @@ def _curves(result: SweepResult, graphs: list[str], floor: float) -> Plot:
     traces = [trace for graph in graphs for trace in _curve(result, graph, len(values))]
     x = _ticks(name, values) if name else {"visible": False}
     layout = style.layout(x, style.axis(tickformat=".0%", range=[floor, 1 + 0.05 * (1 - floor)]))
-    shapes = {graph: list(TITLES).index(graph) for graph in graphs}
+    shapes = {graph: style.shape_of(list(KINDS).index(graph)) for graph in graphs}
     keys = [
-        Key(TITLES[g], style.graph_colour(g), style.GLYPHS[s], style.SYMBOLS[s]) for g, s in shapes.items()
+        Key(KINDS[g].title, style.graph_colour(g), style.GLYPHS[s], style.SYMBOLS[s])
+        for g, s in shapes.items()
     ]
     keys.append(Key("band: ± one standard deviation over the seeds", style.FAINT, "■", 1))
-    return Plot(traces, layout, ", ".join(map(TITLES.__getitem__, graphs)), SCORES[result.score], tuple(keys))
+    return Plot(
+        traces, layout, ", ".join(KINDS[graph].title for graph in graphs), SCORES[result.score], tuple(keys)
+    )
 
 
 def _heat_map(result: SweepResult, graph: str, floor: float) -> Plot:
@@ -80,7 +83,7 @@ def _heat_map(result: SweepResult, graph: str, floor: float) -> Plot:
         "meta": graph,
     }
     x, y = (_ticks(name, values) | {"range": [-0.5, len(values) - 0.5]} for name, values in (across, up))
-    return Plot([cells], style.layout(x, y), TITLES[graph], SCORES[result.score])
+    return Plot([cells], style.layout(x, y), KINDS[graph].title, SCORES[result.score])
 
 
 def _starred(plot: Plot, result: SweepResult, graphs: list[str]) -> Plot:

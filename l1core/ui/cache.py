@@ -11,7 +11,7 @@ from typing import Any
 
 from cachetools import TTLCache
 
-from l1core.lasso.threads import Progress
+from l1core._numeric.work import running
 
 CACHE_BYTES = 768 << 20
 # Results hold copies of visitors' data, so they last no longer than it does.
@@ -28,10 +28,10 @@ class Abandoned(Exception):
 
 @dataclass
 class Job:
-    """A computation under way. ``share`` is its progress, if it reports any."""
+    """A computation under way. ``share`` is its progress."""
 
     future: Future[Any] = field(default_factory=Future)
-    share: float | None = None
+    share: float = 0.0
     waiting: int = 0
     left_at: float = 0.0
 
@@ -68,10 +68,11 @@ def forget(digest: str) -> None:
             _results.pop(key, None)
 
 
-def _run(key: Hashable, job: Job, compute: Callable[[Progress], Any], keep: bool) -> None:
+def _run(key: Hashable, job: Job, compute: Callable[[], Any], keep: bool) -> None:
     try:
         try:
-            result = compute(job.report)
+            with running(progress=job.report):
+                result = compute()
             if keep and (size := size_of(result) + OVERHEAD) <= CACHE_BYTES:
                 with _lock:
                     _results[key] = result, size
@@ -85,7 +86,7 @@ def _run(key: Hashable, job: Job, compute: Callable[[Progress], Any], keep: bool
 
 
 @contextmanager
-def job_for(key: Hashable, compute: Callable[[Progress], Any], keep: bool = True) -> Iterator[Job]:
+def job_for(key: Hashable, compute: Callable[[], Any], keep: bool = True) -> Iterator[Job]:
     """The job that gives ``key``'s result: finished, under way or newly started. It is wanted while held."""
     with _lock:
         job = _jobs.get(key) or Job()

@@ -8,6 +8,7 @@ import numpy as np
 from l1core.data.catalogue import SHAPES
 from l1core.data.dataset import UNLABELLED
 from l1core.data.sketch import CLASSES
+from l1core.learn.rls import RIDGE
 from l1core.ui import runs
 from l1core.ui.scene import Scene
 from l1core.ui.settings import AUTO, SETTINGS, TRUE_LABEL
@@ -25,12 +26,16 @@ def _steps(high: float, count: int) -> list[float]:
 def value(scene: Scene, name: str) -> Any:
     """A setting as it is used: a number for "auto", and within what the data allows. None if it is not used."""
     match name:
-        case "lam" | "sigma" | "l2" | "ridge":
-            return scene.value(name)
+        case "lam" | "l2" if scene[name] == AUTO:
+            return getattr(scene.with_settings(lam=AUTO).resolved("l1"), name)
+        case "sigma" if scene[name] == AUTO:
+            return scene.distances[name]
+        case "ridge" if scene[name] == AUTO:
+            return RIDGE[scene["boundary"]]
         case "k":
             return scene.recipe(scene.neighbour_kind).k
         case "epsilon":
-            return float(scene.recipe("epsilon").epsilon) if scene["match"] else scene.value(name)
+            return scene.resolved("epsilon").epsilon
         case "size":
             return None if scene.own else len(scene.data.y)
         case "noise" if scene[name] == AUTO:

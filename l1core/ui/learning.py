@@ -8,7 +8,7 @@ import streamlit as st
 from l1core.data.wording import counted
 from l1core.figures.plot import Step
 from l1core.figures.points import class_keys
-from l1core.graphs.recipe import Graph
+from l1core.graphs.graph import Graph
 from l1core.ui import controls, in_use, runs, state
 from l1core.ui.scene import Scene
 from l1core.ui.settings import AUTO, TRUE_LABEL

@@ -6,6 +6,7 @@ The settings' names, values and defaults are the format. Changing one needs a ne
 from collections.abc import Mapping
 
 from l1core.data import catalogue
+from l1core.graphs.recipe import Recipe
 from l1core.ui.settings import AUTO, DEFAULTS, OWN_DATA, SETTINGS, Settings, write
 
 VERSIONS = ("1", "2")
@@ -16,6 +17,8 @@ def write_link(settings: Settings, *, everything: bool) -> dict[str, str]:
     if settings["data"] in OWN_DATA:
         settings = settings | {"clicks": ()}
     query = {name: write(value) for name, value in settings.items() if everything or value != DEFAULTS[name]}
+    if _names_units(settings):
+        query["scale"] = settings["scale"]
     return {"v": VERSIONS[-1]} | query if query else {}
 
 
@@ -28,7 +31,17 @@ def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
                 settings[name] = SETTINGS[name].parse(text)
         except (KeyError, ValueError):
             lost.append(f"{name}={text}"[:60])
-    return _from_version_1(settings) if query.get("v") == "1" else settings, lost
+    if query.get("v") == "1":
+        return _from_version_1(settings), lost
+    if "scale" not in query and _names_units(settings):
+        settings["scale"] = "none"
+    return settings, lost
+
+
+def _names_units(settings: Settings) -> bool:
+    """Whether the library, given these settings and no scaling, would take the columns as they are."""
+    named = {name: settings[name] for name in ("kernel", "sigma", "epsilon")}
+    return any(Recipe(kind, **named).scale_rule == "none" for kind in ("l1", "epsilon"))
 
 
 def _from_version_1(settings: Settings) -> Settings:

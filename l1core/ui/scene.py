@@ -10,24 +10,22 @@ import numpy as np
 from l1core.data import catalogue
 from l1core.data.dataset import UNLABELLED, Dataset
 from l1core.data.projection import project
-from l1core.data.scaling import Scaling, fit_scaling
+from l1core.data.scaling import Scaling
 from l1core.data.sketch import CLASSES
 from l1core.figures.points import Map, has_classes
-from l1core.graphs import defaults
 from l1core.graphs.diagnostics import Diagnostics, diagnose
-from l1core.graphs.matching import match_edges
-from l1core.graphs.recipe import TITLES, Graph, Recipe
-from l1core.graphs.similarity import Neighbourhoods
-from l1core.lasso.problem import pose
-from l1core.lasso.threads import Progress
+from l1core.graphs.graph import Graph
+from l1core.graphs.kinds import KINDS
+from l1core.graphs.lasso_defaults import default_kernel
+from l1core.graphs.points import Points, prepare
+from l1core.graphs.recipe import Recipe
 from l1core.learn.labels import draw_labels
-from l1core.learn.rls import RIDGE
+from l1core.selection.sweep import LABELS_A_CLASS
 from l1core.ui.settings import AUTO, Settings
 from l1core.ui.store import Own
 from l1core.ui.work import cached
 
 Result = TypeVar("Result")
-LABELS_A_CLASS = 3
 GRID = 56
 # Lower than the library's limit, since many visitors share the memory.
 MAX_EDGES = 5_000_000
@@ -64,7 +62,7 @@ class Scene:
     def __getitem__(self, name: str) -> Any:
         return self.settings[name]
 
-    def remember(self, label: str, key: Hashable, compute: Callable[[Progress], Result]) -> Result:
+    def remember(self, label: str, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Cache a result that depends on the data, its scaling and ``key``."""
         return cached((self.source, self["scale"], label, key), label, compute)
 
@@ -87,7 +85,7 @@ class Scene:
         if len(self.whole.y) <= self["limit"]:
             return np.arange(len(self.whole.y))
         sample = self["limit"], self["seed"], tuple(row for row, _ in self["clicks"])
-        return cached((self.own.key, sample), "Sampling the rows", lambda _: self.whole.sample_rows(*sample))
+        return cached((self.own.key, sample), "Sampling the rows", lambda: self.whole.sample_rows(*sample))
 
     @once
     def source(self) -> Hashable:
@@ -98,7 +96,7 @@ class Scene:
 
     @once
     def data(self) -> Dataset:
-        def load(_: Progress) -> Dataset:
+        def load() -> Dataset:
             if self.own is None:
                 return catalogue.load(self["data"], **self.generator)
             data, noise = self.whole.take(self.rows, self["seed"]), self.generator.get("noise")
@@ -106,19 +104,27 @@ class Scene:
 
         return cached(self.source, "Loading the data", load)
 
-    @once
-    def scaling(self) -> Scaling:
-        return self.remember("Scaling the columns", None, lambda _: fit_scaling(self.data.X, self["scale"]))
+    def prepared(self, scale: str) -> Points:
+        """The points under a rule for scaling. Their graphs share the searches for neighbours."""
+        return self.remember(
+            "Preparing the points",
+            scale,
+            lambda: prepare(self.data.X, scale, max_edges=MAX_EDGES, copy=False),
+        )
 
-    @once
+    @property
+    def scaling(self) -> Scaling:
+        return self.prepared(self["scale"]).scaling
+
+    @property
     def points(self) -> np.ndarray:
-        return self.scaling(self.data.X)
+        return self.prepared(self["scale"]).X
 
     @once
     def map(self) -> Map:
         columns = self.data.X.shape[1]
 
-        def lay_out(_: Progress) -> Map:
+        def lay_out() -> Map:
             if columns <= 2:
                 return Map(self.data, project(self.points))
             if columns == 3:
@@ -142,29 +148,25 @@ class Scene:
         """The chosen point's index, if one is chosen."""
         return self["point"] - 1 if self["point"] != AUTO and self["point"] <= len(self.data.X) else None
 
-    @property
-    def searches(self) -> dict[int, Any]:
-        """The searches for neighbours that this data's graphs share."""
-        return self.remember("Finding neighbours", None, lambda _: {})
-
     @once
     def distances(self) -> dict[str, float]:
         """The default σ and ε, and the reach of the data, which set the sliders' ranges."""
 
-        def measure(_: Progress) -> dict[str, float]:
-            hoods = Neighbourhoods(self.points, memo=self.searches)
-            extent = 2 * np.hypot.reduce(self.points - self.points.mean(axis=0), axis=1).max()
-            sigma, epsilon = float(f"{np.median(hoods.reach):.3g}"), hoods.default_epsilon()
+        def measure() -> dict[str, float]:
+            points = self.prepared(self["scale"])
+            sigma = float(f"{np.median(points.widths):.3g}")
+            epsilon = float(Recipe("epsilon").resolve(points).epsilon)
+            extent = 2 * np.hypot.reduce(points.X - points.X.mean(axis=0), axis=1).max()
             extent = max(float(extent), 2 * epsilon)
-            return {"sigma": sigma, "epsilon": epsilon, "extent": extent, "distinct": len(hoods.distinct)}
+            return {"sigma": sigma, "epsilon": epsilon, "extent": extent, "distinct": len(points.distinct)}
 
         return self.remember("Measuring distances", None, measure)
 
-    @once
+    @property
     def kernel(self) -> str:
         if self["kernel"] != AUTO:
             return self["kernel"]
-        return self.remember("Choosing a kernel", None, lambda _: defaults.default_kernel(self.points))
+        return self.remember("Choosing a kernel", None, lambda: default_kernel(self.points))
 
     @property
     def sigma_name(self) -> str:
@@ -185,68 +187,44 @@ class Scene:
         """The graph whose k the slider shows; matching edge counts gives the two kinds different ones."""
         return "mutual_knn" if "mutual_knn" in self.kinds and "knn" not in self.kinds else "knn"
 
-    def value(self, name: str) -> float:
-        """σ, ε, λ or either ridge as a number, also where the setting is "auto"."""
-        if self[name] != AUTO:
-            return self[name]
-        if name == "lam":
-            recipe = self.recipe("l1")
-            positive = (
-                defaults.default_positive(self.kernel) if self["signs"] == AUTO else bool(recipe.positive)
-            )
-            options: dict[str, Any] = {
-                "sigma": recipe.sigma,
-                "sigma_factor": recipe.sigma_factor,
-                "positive": positive,
-            }
-            return self.remember(
-                "Choosing λ",
-                recipe,
-                lambda _: defaults.default_lam(pose(self.points, self.kernel, **options)),
-            )
-        if name == "ridge":
-            return RIDGE[self["boundary"]]
-        return defaults.default_l2(self.kernel) if name == "l2" else self.distances[name]
-
     def recipe(self, kind: str) -> Recipe:
         """The recipe that the controls describe for this kind of graph."""
-        width = (
-            {"sigma_factor": self["sigma_factor"]}
-            if self["width"] == "local"
-            else {"sigma": self.value("sigma")}
-        )
+        if self["width"] == "local":
+            width = {"sigma_factor": self["sigma_factor"]}
+        else:
+            width = {"sigma": self.distances["sigma"] if self["sigma"] == AUTO else self["sigma"]}
         recipe = Recipe(
             kind,
             kernel=self.kernel,
             positive=AUTO if self["signs"] == AUTO else self["signs"] == "positive",
             k=min(self["k"], self.most_neighbours),
             **{name: self[name] for name in ("lam", "l2", "weights", "epsilon", "weighted", "scale")},
-            **({} if kind == "l1" and self.kernel == "linear" else width),
+            **width,
         ).trimmed()
-        if not (self["match"] and kind in ("knn", "mutual_knn", "epsilon")):
+        if not (self["match"] and KINDS[kind].matches_edges):
             return recipe
-        edges = self.graph("l1").affinity.nnz // 2
+        edges, points = self.graph("l1").n_edges, self.prepared(recipe.scale_rule)
         return self.remember(
-            "Matching edge counts", (recipe, edges), lambda _: match_edges(recipe, self.points, edges)
+            "Matching edge counts", (recipe, edges), lambda: recipe.match_edges(points, edges)
         )
 
+    def resolved(self, kind: str) -> Recipe:
+        """The recipe with the library's values in place of "auto", which is what the controls show."""
+        recipe = self.recipe(kind)
+        points = self.prepared(recipe.scale_rule)
+        return self.remember("Choosing the settings", recipe, lambda: recipe.resolve(points))
+
     def build(self, recipe: Recipe) -> Graph:
-        label = f"Building the {TITLES[recipe.kind]} graph"
+        points = self.prepared(recipe.scale_rule)
         return self.remember(
-            label,
-            recipe,
-            lambda progress: recipe.build(
-                self.data.X, progress=progress, memo=self.searches, max_edges=MAX_EDGES
-            ),
+            f"Building the {KINDS[recipe.kind].title} graph", recipe, lambda: recipe.build(points)
         )
 
     def graph(self, kind: str) -> Graph:
         return self.build(self.recipe(kind))
 
     def diagnostics(self, graph: Graph) -> Diagnostics:
-        return self.remember(
-            "Measuring the graph", graph.recipe, lambda _: diagnose(graph.affinity, self.data.y)
-        )
+        return self.remember("Measuring the graph", graph.recipe, lambda: diagnose(graph, self.data.y))
 
     @property
     def scaling_note(self) -> str:
@@ -313,13 +291,16 @@ class Scene:
         return replace(self, settings=self.settings | changes)
 
 
+def recipe_of(graph: Graph) -> Recipe:
+    assert graph.recipe
+    return graph.recipe
+
+
+def points_of(graph: Graph) -> np.ndarray:
+    assert graph.points is not None
+    return graph.points
+
+
 def describe(graph: Graph) -> str:
     """A graph's name with its main setting, such as "kNN · k = 10"."""
-    recipe, lasso = graph.recipe, graph.lasso
-    if lasso is not None:
-        return f"L1 · λ = {lasso.common_lam:.3g}"
-    if recipe.kind == "epsilon":
-        return f"ε graph · ε = {recipe.epsilon:.3g}"
-    return (
-        f"{TITLES[recipe.kind]} · k = {recipe.k}" if "knn" in recipe.kind else f"{TITLES[recipe.kind]} graph"
-    )
+    return recipe_of(graph).caption

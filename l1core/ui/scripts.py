@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from l1core.graphs.recipe import Graph
+from l1core.graphs.graph import Graph
 from l1core.ui.scene import Scene
 
 # Where the names that a script may use come from.

@@ -2,9 +2,11 @@
 
 import asyncio
 import secrets
+import sys
 import threading
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from importlib import import_module
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -16,7 +18,6 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
-from streamlit.web import cli
 
 import l1core
 
@@ -106,9 +107,15 @@ def stay_offline() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def serve(host: str = "127.0.0.1", port: int = 8501) -> None:
-    """Run the app until it is interrupted."""
-    flags = [f"--server.address={host}", f"--server.port={port}"]
-    if host not in LOOPBACK:  # a class reaches the machine under names that cannot be known here
-        flags.append("--server.allowedHosts=*")
-    cli.main(["run", str(HOME / "app.py"), *flags], prog_name="l1core")
+def serve(host: str = "127.0.0.1", port: int = 8501, proxy: str | None = None) -> None:
+    """Run the app until it is interrupted. ``proxy`` is the host name under which a local proxy offers it."""
+    # Only known names are let in, so that no web page can reach the app by pointing its own name here. But a
+    # class reaches the machine under names that cannot be known.
+    names = [*LOOPBACK, *filter(None, [proxy])] if host in LOOPBACK else ["*"]
+    config = {"server.address": host, "server.port": port, "server.allowedHosts": names}
+    if ":" in host:
+        config["browser.serverAddress"] = f"[{host}]"
+    # Streamlit reads its configuration from beside the launched file.
+    sys.argv = [str(HOME / "app.py")]
+    sys.path.insert(0, str(HOME))
+    import_module("app").app.run(config=config)

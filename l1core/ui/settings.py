@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from l1core.data.catalogue import SHAPES, TABLES
-from l1core.graphs.recipe import TITLES
+from l1core.graphs.kinds import KINDS
+from l1core.graphs.recipe import Recipe
+from l1core.learn.classifiers import CLASSIFIERS
 
 AUTO = "auto"
 OWN_DATA = {"upload": "Your file", "drawn": "Your drawing"}
@@ -53,12 +55,12 @@ def write(value: Any) -> str:
     return str(int(value) if isinstance(value, bool) else value)
 
 
-def _graphs(*kinds: str) -> dict[str, str]:
-    return {kind: f"{TITLES[kind]} graph" for kind in kinds}
-
-
-PANELS = _graphs("l1", "knn", "mutual_knn", "epsilon", "full")
-_LEARNING = PANELS | _graphs("dot")
+GRAPHS = {name: f"{kind.title} graph" for name, kind in KINDS.items()}
+_LEARNERS = {name: name for name in CLASSIFIERS} | {
+    "propagation": "Label propagation",
+    "rls": "Laplacian RLS",
+    "clustering": "Spectral clustering",
+}
 _DATA = {key: SHAPES[key].title for key in SHAPES} | {key: TABLES[key].title for key in TABLES} | OWN_DATA
 _SWEPT = {
     "lam": "λ",
@@ -141,7 +143,7 @@ SETTINGS = {
         "σ · width", "The Gaussian's width, in the units of the scaled columns.", AUTO, span=_ANY
     ),
     "k": Setting(
-        "k · neighbours", "How many nearest points each point picks in a kNN graph.", 10, span=(1, 100)
+        "k · neighbours", "How many nearest points each point picks in a kNN graph.", Recipe.k, span=(1, 100)
     ),
     "epsilon": Setting("ε · radius", "The ε graph joins points that are closer than this.", AUTO, span=_ANY),
     "kernel": Setting(
@@ -167,9 +169,9 @@ SETTINGS = {
     ),
     "weighted": Setting("Gaussian edge weights", "Off, every edge of a kNN, ε or full graph weighs 1.", True),
     # Compare graphs, and the chosen point
-    "left": Setting("Left panel", "The graph in this panel.", "l1", PANELS),
-    "middle": Setting("Middle panel", "The graph in this panel.", "knn", PANELS),
-    "right": Setting("Right panel", "The graph in this panel.", "epsilon", PANELS),
+    "left": Setting("Left panel", "The graph in this panel.", "l1", GRAPHS),
+    "middle": Setting("Middle panel", "The graph in this panel.", "knn", GRAPHS),
+    "right": Setting("Right panel", "The graph in this panel.", "epsilon", GRAPHS),
     "match": Setting(
         "Match edge counts",
         "Set k and ε so that those graphs have about as many edges as the L1 graph.",
@@ -205,10 +207,10 @@ SETTINGS = {
         "Graph",
         "The graph to learn on; Auto chooses one, with its own settings, and says why.",
         "l1",
-        {AUTO: "Auto"} | _LEARNING,
+        {AUTO: "Auto"} | GRAPHS,
     ),
     "versus": Setting(
-        "Beside", "A second graph to watch on the same timeline.", "none", {"none": "Nothing"} | _LEARNING
+        "Beside", "A second graph to watch on the same timeline.", "none", {"none": "Nothing"} | GRAPHS
     ),
     "clusters": Setting(
         "Clusters",
@@ -287,7 +289,7 @@ SETTINGS = {
         "Learner",
         "What each graph is used for, and judged by.",
         "propagation",
-        {"propagation": "Label propagation", "clustering": "Spectral clustering", "rls": "Laplacian RLS"},
+        _LEARNERS,
     ),
     "sweep": Setting(
         "Sweep",

@@ -2,21 +2,19 @@
 
 import time
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from l1core._numeric.work import stage
 from l1core.data.catalogue import SHAPES, add_noise, load
 from l1core.data.dataset import UNLABELLED
 from l1core.data.wording import counted
-from l1core.graphs.matching import match_edges
+from l1core.graphs.kinds import KINDS
 from l1core.graphs.recipe import Recipe
-from l1core.lasso.threads import Progress
-from l1core.learn.sweep import Sweep, plan_sweep
-from l1core.learn.sweep_results import CONDITIONS, Trial
+from l1core.selection.sweep import Sweep
+from l1core.selection.sweep_results import CONDITIONS, Trial
 from l1core.ui import in_use, runs, scripts, state
 from l1core.ui.in_use import ladder
 from l1core.ui.scene import Scene
@@ -28,16 +26,16 @@ SLICE = 0.7
 # The mean degrees between which ε is swept.
 DEGREES = 1, 200
 CONDITION_SETTINGS = {"noise": "noise", "labels": "per_class"}
-_OWN = {"l1": "lam", "knn": "k", "mutual_knn": "k", "epsilon": "epsilon"}
 
 
 def _radii(scene: Scene, count: int) -> list[float]:
     """From half the default ε to twice it, but within `DEGREES`: in many dimensions those are empty and full."""
     usual, n = scene.distances["epsilon"], len(scene.points)
 
-    def bounds(_: Progress) -> list[float]:
+    def bounds() -> list[float]:
         return [
-            float(match_edges(Recipe("epsilon"), scene.points, n * degree // 2).epsilon) for degree in DEGREES
+            float(Recipe("epsilon").match_edges(scene.prepared(scene["scale"]), n * degree // 2).epsilon)
+            for degree in DEGREES
         ]
 
     sparse, dense = scene.remember("Measuring the radii", None, bounds)
@@ -72,7 +70,7 @@ def _panels(scene: Scene) -> list[str]:
 
 def _swept(scene: Scene) -> list[str]:
     stands_for = {
-        "own": [_OWN[kind] for kind in _panels(scene) if kind in _OWN],
+        "own": [main for kind in _panels(scene) if (main := KINDS[kind].main)],
         "sigma": [scene.sigma_name],
         "none": [],
     }
@@ -92,7 +90,9 @@ def arguments(scene: Scene) -> tuple[dict[str, Sequence[float]], dict[str, Any]]
     if learner == "clustering":
         options = {"n_clusters": runs.cluster_count(scene), "laplacian": scene["laplacian"]}
     else:
-        options = runs.rls_options(scene) if learner == "rls" else {"method": scene["method"]}
+        options = {"rls": runs.rls_options(scene), "propagation": {"method": scene["method"]}}.get(
+            learner, {}
+        )
         options["labels"] = scene.per_class if scene.hides_labels else None
         if scene.hides_labels and scene.clicks:
             options["given"] = scene.clicks
@@ -134,27 +134,26 @@ def plan(scene: Scene) -> tuple[Sweep, Hashable, list[str]]:
         code.append(f"noisy=lambda level, seed: ((noisy := {again}).X, noisy.y)")
     lines += [f"result = {scripts.call('sweep', *code, **options)}", "print(result.verdict)"]
     source = scene.with_settings(noise=0.0).source if "noise" in grid else scene.source
-    sweep = plan_sweep(scene.data.X, y, grid, noisy=noisy, **options)
+    sweep = Sweep(scene.data.X, y, grid, noisy=noisy, **options)
     # The plan is made anew at every redraw, so its searches for neighbours are kept beside it.
     key = source, *lines
-    return replace(sweep, memos=cached((key, "searches"), "Planning", lambda _: sweep.memos)), key, lines
+    sweep.memos = cached((key, "searches"), "Planning", lambda: sweep.memos)
+    return sweep, key, lines
 
 
 def done_so_far(key: Hashable) -> dict[int, list[Trial]]:
     """The finished jobs of a sweep, by number. Every tab that runs the sweep adds to them."""
-    return cached((key, "done"), "Planning", lambda _: {})
+    return cached((key, "done"), "Planning", lambda: {})
 
 
 def work_a_little(sweep: Sweep, key: Hashable) -> None:
     done, jobs = done_so_far(key), sweep.jobs
 
-    def report(progress: Progress, share: float) -> None:
-        progress((len(done) + min(share, 0.99)) / len(jobs))
-
-    def work(progress: Progress) -> None:
+    def work() -> None:
         until = time.monotonic() + SLICE
-        while len(done) < len(jobs) and time.monotonic() < until:
-            done[len(done)] = sweep.run(jobs[len(done)], partial(report, progress))
+        while (number := len(done)) < len(jobs) and time.monotonic() < until:
+            with stage(number, number + 1, of=len(jobs)):
+                done[number] = sweep.run(jobs[number])
 
     cached(key, "Sweeping", work, keep=False)
 

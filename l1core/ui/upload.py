@@ -125,7 +125,7 @@ def _read(own: Own, file: File) -> tuple[Own, Table]:
     if file.table and file.read_with == reading:
         return own, file.table
     key = file.digest, file.name, repr(reading)
-    table = cached(key, "Reading the file", lambda _: read_table(file.raw, file.name, **reading), keep=False)
+    table = cached(key, "Reading the file", lambda: read_table(file.raw, file.name, **reading), keep=False)
     own = replace(own, file=replace(file, table=table, read_with=reading))
     state.tab().visitor.keep(own)
     return own, table

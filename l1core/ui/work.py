@@ -9,7 +9,6 @@ from typing import TypeVar
 
 import streamlit as st
 
-from l1core.lasso.threads import Progress
 from l1core.ui.cache import Abandoned, Job, job_for
 from l1core.ui.text import literal
 
@@ -49,12 +48,12 @@ def _watch(job: Job, key: Hashable, label: str) -> None:
         help="Abandon this computation.",
     )
     while not wait([job.future], PULSE).done:
-        bar.progress(min(job.share or 0.0, 1.0))
+        bar.progress(min(job.share, 1.0))
     _page.slot.empty()
 
 
-def cached(key: Hashable, label: str, compute: Callable[[Progress], Result], keep: bool = True) -> Result:
-    """Return ``compute(progress)``, remembered under ``key``. Results are shared, so must not be changed."""
+def cached(key: Hashable, label: str, compute: Callable[[], Result], keep: bool = True) -> Result:
+    """Return ``compute()``, remembered under ``key``. Results are shared, so must not be changed."""
     on_page = hasattr(_page, "slot")
     if on_page and st.session_state.get("stopped") == key:
         raise Stopped(label)

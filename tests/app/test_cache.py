@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cachetools import TTLCache
 
+from l1core._numeric.work import report
 from l1core.ui import cache, store
 from l1core.ui.store import File, Own, Visitor
 from l1core.ui.work import cached
@@ -14,7 +15,7 @@ from l1core.ui.work import cached
 def test_two_callers_share_one_computation():
     calls, both_wait = [], threading.Event()
 
-    def compute(_):
+    def compute():
         calls.append(1)
         both_wait.wait(60)
         return object()
@@ -30,28 +31,28 @@ def test_two_callers_share_one_computation():
 
 def test_a_result_that_finishes_after_its_page_has_moved_on_is_kept(monkeypatch):
     monkeypatch.setattr(cache, "GRACE", -1)
-    left = threading.Event()
+    begun, left = threading.Event(), threading.Event()
 
-    def compute(progress):
+    def compute():
+        begun.set()
         left.wait(60)
-        progress(1.0)
         return "done"
 
     with cache.job_for("kept", compute) as job:
-        pass
+        begun.wait(60)
     left.set()
     job.future.result()
-    assert cached("kept", "", lambda _: "computed again") == "done"
+    assert cached("kept", "", lambda: "computed again") == "done"
 
 
 def test_work_that_nobody_waits_for_stops_and_can_be_asked_for_again(monkeypatch):
     monkeypatch.setattr(cache, "GRACE", -1)
-    left = threading.Event()
-    with cache.job_for("left", lambda progress: (left.wait(60), progress(0.5))) as job:
-        pass
+    begun, left = threading.Event(), threading.Event()
+    with cache.job_for("left", lambda: (begun.set(), left.wait(60), report(0.5))) as job:
+        begun.wait(60)
     left.set()
     assert isinstance(job.future.exception(), cache.Abandoned)
-    assert cached("left", "", lambda _: "anew") == "anew"
+    assert cached("left", "", lambda: "anew") == "anew"
 
 
 @pytest.fixture
@@ -91,6 +92,6 @@ def test_the_store_keeps_to_its_caps(clock):
 
 def test_deleting_a_file_drops_its_results(clock):
     own = file(10)
-    cached(((own.key, 1), "graph"), "", lambda _: "old")
+    cached(((own.key, 1), "graph"), "", lambda: "old")
     Visitor("me").forget(own)
-    assert cached(((own.key, 1), "graph"), "", lambda _: "new") == "new"
+    assert cached(((own.key, 1), "graph"), "", lambda: "new") == "new"

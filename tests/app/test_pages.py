@@ -4,13 +4,17 @@ import contextlib
 import io
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from l1core import LaplacianRLS, Recipe
 from l1core.data.catalogue import SHAPES, TABLES, load
+from l1core.learn.labels import draw_labels
 from l1core.ui import sweeps
 from l1core.ui.lessons import lesson_files, read_lesson
 from l1core.ui.links import read_link, write_link
@@ -114,6 +118,45 @@ def test_the_ends_of_the_ranges_give_a_result(data, ends):
         assert not faults(switch(app, page)), page
     for view in ("path", "pruning"):
         assert not faults(widget(app, "view").set_value(view).run()), view
+
+
+@pytest.mark.parametrize("data", [*SHAPES, *TABLES])
+@pytest.mark.parametrize(
+    "settings", [{}, {"lam": 0.1, "kernel": "linear"}, {"kernel": "gaussian", "scale": "auto"}]
+)
+def test_the_app_resolves_auto_as_the_library_does(data, settings):
+    X, app = load(data, size=150).X, visit(data=data, size=150, **settings)
+    graph = Recipe("l1", **settings).build(X)
+    assert edge_counts(app)[0] == f"{graph.n_edges:,}"
+    assert (widget(app, "lam").value, widget(app, "l2").value) == (graph.recipe.lam, graph.recipe.l2)
+    if not settings:
+        assert widget(app, "epsilon").value == Recipe("epsilon").resolve(X).epsilon
+
+
+def test_the_apps_ridge_is_the_librarys_on_clouds_far_from_the_origin():
+    data = load("clouds", size=100)
+    X, rows = data.X + 500, zip(data.X + 500, data.y, strict=True)
+    app = upload(visit(), "far.csv", "a,b,label\n" + "".join(f"{a},{b},c{c}\n" for (a, b), c in rows))
+    given = draw_labels(data.y, 3)
+    right = (LaplacianRLS("l1").fit(X, given).transduction_ == data.y)[given < 0].mean()
+    assert right > 0.95
+    assert steps(switch(app, "rls"))[-1]["plots"][0]["subtitle"].startswith(f"{right:.1%}")
+
+
+def test_a_kind_of_graph_that_is_registered_reaches_every_page(tmp_path):
+    extending = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
+    (tmp_path / "shared_kind.py").write_text(re.search(r"```python\n(.*?)```", extending, re.S)[1])
+    check = f"""
+import sys
+sys.path.append({str(tmp_path)!r})
+import shared_kind
+from tests.app.test_pages import PAGES, faults, steps, switch, visit
+app = visit(left="shared", graph="shared", size=60, values=3)
+assert not [page for page in PAGES if faults(switch(app, page))]
+print(*(steps(switch(app, page))[-1]["plots"][0]["title"] for page in ("compare", "rls")), sep=", ")
+"""
+    printed = subprocess.check_output([sys.executable, "-X", "utf8", "-c", check], encoding="utf-8")
+    assert printed == "Shared neighbours · k = 10, Shared neighbours · k = 10\n"
 
 
 def test_a_degenerate_graph_is_diagnosed_in_words():

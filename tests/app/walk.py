@@ -226,7 +226,7 @@ class Walk:
         elif page == "lasso":
             lasso, point = graph("l1"), 0 if settings["point"] == "auto" else settings["point"] - 1
             assert subtitles[0].startswith(f"{lasso.affinity[[point]].nnz:,} edge")
-            assert float(shown["lam"]) == approx(lasso.lasso.common_lam, rel=0.006)
+            assert float(shown["lam"]) == approx(lasso.lasso.recipe.lam, rel=0.006)
         elif page != "data":
             kinds = [settings["graph"]] + ([] if settings["versus"] == "none" else [settings["versus"]])
             for kind, subtitle in zip(kinds, subtitles, strict=False):
@@ -239,9 +239,7 @@ class Walk:
         """Some words that the page must show for this graph."""
         if page == "clustering":
             k = len(data.classes) if settings["clusters"] == "auto" else settings["clusters"]
-            labels = spectral_clustering(
-                graph.affinity, k, laplacian=settings["laplacian"], points=graph.points
-            ).labels
+            labels = spectral_clustering(graph.affinity, k, laplacian=settings["laplacian"]).labels
             return f"accuracy {cluster_scores(data.y, labels).accuracy:.1%}"
         if settings["data"] == "upload":
             given, clicks = data.y.copy(), self.own_clicks
@@ -255,7 +253,7 @@ class Walk:
                 graph.points, graph.affinity, given, mu=settings["mu"], ridge=settings["ridge"], **options
             )
         else:
-            result = propagate(graph.affinity, given, settings["method"], points=graph.points)
+            result = propagate(graph.affinity, given, settings["method"])
         hidden = (given < 0) & (data.y >= 0)
         if hidden.any():
             return f"{np.mean(result.labels[hidden] == data.y[hidden]):.1%} of the hidden"

@@ -8,13 +8,13 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import normalized_mutual_info_score
 
-from l1core.graphs.laplacian import LAPLACIANS, laplacian
+from l1core._numeric.kmeans import kmeans
+from l1core.graphs.graph import as_affinity
 from l1core.learn.cuts import cut_values, minimum_cut
-from l1core.learn.eigen import lowest_eigenpairs
-from l1core.learn.inputs import as_affinity
-from l1core.learn.kmeans import kmeans
 from l1core.learn.scores import accuracy, cluster_scores
 from l1core.learn.spectral import spectral_clustering
+from l1core.linalg.eigen import lowest_eigenpairs
+from l1core.linalg.laplacian import LAPLACIANS, laplacian
 from tests.learn.graphs import cliques, neighbours, path, random_graph
 
 
@@ -85,7 +85,7 @@ def test_fragments_do_not_use_up_the_clusters(kind, thread):
     assert "Fragments" in result.notes[0]
 
 
-def test_twins_are_never_split():
+def test_duplicates_are_never_split():
     points = np.tile([[0.0], [1.0], [3.0]], (4, 1))
     result = spectral_clustering(np.exp(-((points - points.T) ** 2)), 4, points=points)
     assert result.labels.tolist() == [0, 1, 2] * 4
