@@ -1,0 +1,88 @@
+"""What the points say about a partition of their graph."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from l1core._numeric.kmeans import kmeans
+from l1core.data.arrays import row_squares
+from l1core.data.projection import principal_components
+from l1core.graphs.graph import Graph
+from l1core.learn.cuts import modularity
+from l1core.linalg.components import means_by_group
+from l1core.linalg.laplacian import degrees, reciprocal
+
+# The points are seen through so many principal components, and silhouettes measured on so many of them.
+COMPONENTS, SAMPLE = 50, 1000
+# A cell holds at least this share of the edges' weight, and at most this share of its own leaves it.
+CELL_SIZE, CELL_LEAK = 0.01, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class PointView:
+    """The points of a ``graph`` that has them."""
+
+    graph: Graph
+
+    @cached_property
+    def components(self) -> np.ndarray:
+        """The points' leading principal components, in a unit that keeps their squares in range."""
+        Z, copies = principal_components(self.graph.points, COMPONENTS), self.graph.duplicates
+        return Z[copies.first[copies.group]] / (np.abs(Z).max() or 1)
+
+    @cached_property
+    def has_cells(self) -> bool:
+        """Whether the points are a table with a column, such as a category, whose rarer values few edges leave.
+
+        The graph then has a gap wherever that column changes, whether or not a cluster ends there.
+        """
+        preparation, X, A = self.graph.preparation, self.graph.points, self.graph.affinity
+        if preparation is None or not preparation.mixed:
+            return False
+        rarer = sparse.csr_matrix(X != (0 if sparse.issparse(X) else np.median(X, axis=0)), dtype=float)
+        rarer = rarer[:, 2 * rarer.getnnz(axis=0) <= X.shape[0]]
+        volume, inside = rarer.T @ degrees(A), np.ravel(rarer.multiply(A @ rarer).sum(axis=0))
+        return bool(np.any((volume > CELL_SIZE * A.sum()) & (inside > (1 - CELL_LEAK) * volume)))
+
+    def second_opinion(self, labels: np.ndarray, seed: int) -> np.ndarray | None:
+        """If the graph `has_cells`, return the clusters of k-means where they are better than ``labels``."""
+        if not labels.any() or not self.has_cells:
+            return None
+        rival = kmeans(self.components, int(labels.max()) + 1, seed).labels[-1]
+        return rival if self._merit(rival) > self._merit(labels) else None
+
+    def _merit(self, labels: np.ndarray) -> float:
+        """The variance that the clusters explain, times their modularity: both points and graph have a say."""
+        explained = np.bincount(labels) @ row_squares(means_by_group(self.components, labels))
+        return float(explained) * modularity(self.graph.affinity, labels)
+
+    def silhouette(self, labels: np.ndarray) -> float:
+        """The mean of (b - a) / max(a, b) over a sample, for a point's mean distance a to its cluster and b to the next."""
+        labels = np.unique(labels[self._sample], return_inverse=True)[1]
+        if not labels.any():
+            return 0.0
+        sizes, rows = np.bincount(labels)[labels], np.arange(len(labels))
+        distance = means_by_group(self._distances, labels)
+        own = distance[labels, rows] * sizes * reciprocal(sizes - 1)
+        distance[labels, rows] = np.inf
+        other = distance.min(axis=0)
+        return float(np.mean((other - own) * reciprocal(np.maximum(own, other)) * (sizes > 1)))
+
+    @cached_property
+    def _sample(self) -> np.ndarray:
+        return np.random.default_rng(0).permutation(self.graph.n_nodes)[:SAMPLE]
+
+    @cached_property
+    def _distances(self) -> np.ndarray:
+        """Between the sample's rows of Z + PZ + P²Z with P = D⁻¹A, which has less noise than the components Z.
+
+        Where there are cells, smoothing would only draw each cell together.
+        """
+        A, Z = self.graph.affinity, self.components
+        if not self.has_cells:
+            P = sparse.diags(reciprocal(degrees(A))) @ A
+            Z = Z + P @ (Z + P @ Z)
+        return cdist(Z[self._sample], Z[self._sample])
