@@ -27,7 +27,7 @@ CURVED = 0.1
 # A cloud with over this share of the points is not cut up just because others lie apart from it.
 MOSTLY = 0.75
 # Gaps are measured between such roots of the eigenvalues, since within one long cluster they grow as squares.
-ROOT = 1 / 3
+ROOT = 1 / 4
 # An eigenvalue up to this is 0 but for rounding.
 ZERO = 1e-12
 # Without points, a gap between eigenvalues that is this wide shows clusters.
@@ -41,7 +41,7 @@ class Count(NamedTuple):
 
     Attributes
     ----------
-    support : its score, as a share of the best one's.
+    support : its score, as a share of the highest. NaN for one cluster, which is found by a test of its own.
     stability : the mean adjusted Rand index between its clusters and those found without a random fifth of the
         nodes: 1 if they are the same, and about 0 if unrelated. NaN for one cluster, or if there were no trials.
     """
@@ -79,7 +79,7 @@ def count_clusters(graph: Any, *, trials: int = 4, seed: int = 0) -> ClusterCoun
     graph = in_value_order(as_graph(graph))[0]
     most = min(len(graph.duplicates.first), int(np.count_nonzero(graph.affinity.getnnz(axis=1))) // 3)
     if most < 2:
-        return ClusterCounts((Count(1, 1.0, np.nan),), "There are too few joined points for two clusters.")
+        return ClusterCounts((Count(1, np.nan, np.nan),), "There are too few joined points for two clusters.")
     for reach in (FIRST_REACH, LAST_REACH):
         search = _Search(graph, min(reach, most), seed)
         if most <= reach or not search.runs_out():
@@ -91,7 +91,7 @@ def count_clusters(graph: Any, *, trials: int = 4, seed: int = 0) -> ClusterCoun
             shown.setdefault(candidate.n_clusters, candidate)
     top, stabilities = ranked[0].score or 1.0, _stabilities(graph, list(shown.values()), trials, seed)
     counts = (
-        Count(k, 1.0 if candidate is best else candidate.score / top, stability)
+        Count(k, float(candidate.score / top) if k > 1 else np.nan, stability)
         for (k, candidate), stability in zip(shown.items(), stabilities, strict=True)
     )
     return ClusterCounts(tuple(counts), reason)
@@ -116,6 +116,7 @@ class _Search:
     def __init__(self, graph: Graph, reach: int, seed: int) -> None:
         self.graph, self.seed = graph, seed
         self.view = None if graph.points is None else PointView(graph)
+        self.by_silhouette = bool(self.view and self.view.has_cells)
         self.core, self.component, spectrum = core_spectrum(graph, reach, spare_eigenpairs(0), "symmetric")
         self.values, self.reach = spectrum.values, min(reach, len(spectrum.values) - 1)
         vectors = np.zeros((graph.n_nodes, len(self.values)))
@@ -148,34 +149,36 @@ class _Search:
         n_clusters = max(1, int(np.sum(np.bincount(labels) >= least_size(len(labels), k))))
         leak = largest_leak(A, labels) / np.sqrt(following) if following > ZERO and labels.any() else np.inf
         silhouette = self.view.silhouette(labels) if self.view else 1.0
-        if self.view and self.view.has_cells:
+        if self.by_silhouette:
             return _Candidate(k, n_clusters, labels, leak, max(silhouette, 0))
         if leak < SEPARATE:
             # Such clusters may have any shape, and a long one has eigenvalues as low as those of the cut.
             last, silhouette = last * (leak / SEPARATE) ** (1 / ROOT), 1.0
         gap = following**ROOT - last**ROOT
-        return _Candidate(k, n_clusters, labels, leak, gap * max(modularity(A, labels), 0) ** 2 * max(silhouette, 0.01))
+        return _Candidate(k, n_clusters, labels, leak, gap * max(modularity(A, labels), 0) ** 3 * max(silhouette, 0.01))
 
     def runs_out(self) -> bool:
         """Whether the last count in reach still parts clusters, rather than cutting through them."""
-        if self.view and self.view.has_cells:
+        if self.by_silhouette:
             return False
         return self.values[self.reach] <= ZERO or self._judge(self.reach).leak < NECK
 
     def choose(self) -> tuple[_Candidate, str]:
         """Return the best partition, and the reason."""
-        best = self.candidates[0]
         whole = _Candidate(1, 1, np.zeros(self.graph.n_nodes, np.int64), 0.0, 0.0)
-        if self.values[self.reach] <= ZERO and not best.score:
+        if self.values[self.reach] <= ZERO and not self.by_silhouette:
             return whole, f"The graph has over {self.reach} components, too many to be clusters."
         separate = [candidate for candidate in self.candidates if candidate.leak < SEPARATE]
         base = max(separate, key=lambda candidate: candidate.parts, default=whole)
+        # Separate clusters are never merged, unless they may be mere cells.
+        least = 1 if self.by_silhouette else base.parts
+        best = next(candidate for candidate in self.candidates if candidate.parts >= least)
         main = base.labels == np.bincount(base.labels).argmax()
         if not best.score or (main.mean() > MOSTLY and self._is_one_cloud(main, base.parts)):
             if base.n_clusters == 1:
                 return base, "The data show no clusters: they form one cloud, which any cut would part arbitrarily."
             best, cause = base, "most of the points form one cloud, and the others lie apart"
-        elif self.view and self.view.has_cells:
+        elif self.by_silhouette:
             cause = "they have the best silhouette; gaps in this graph only follow the values of a column"
         elif best.leak < SEPARATE:
             cause = "they are far cheaper to cut apart than to cut through"
