@@ -134,12 +134,13 @@ def test_no_quick_click_is_dropped(page, address):
 
 
 def test_a_double_click_or_a_turn_gives_no_label_and_chooses_no_point(page, address):
-    for path, gap in (("propagation", 50), ("propagation", 330), ("", 50), ("", 330)):
+    for path, gap in (("propagation", 0), ("propagation", 450), ("", 0), ("", 450)):
         visit(page, f"{address}/{path}")
         place = position_of(page, 7)
         page.mouse.click(*place)
         page.wait_for_timeout(gap)
-        page.mouse.click(*place)
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
         page.wait_for_timeout(400)
         settle(page)
         assert not query(page)

@@ -1,8 +1,8 @@
 // Tells clicks from double-clicks, drags and strokes. Plotly's own click needs a hover first, so it misses quick
 // ones, and it also fires for double-clicks and for turning a 3-D view.
 
-// Pixels that a click may slip and may miss a point by; milliseconds that it waits for a second one, and allows for it.
-const SLIP = 4, REACH = 20, WAIT = 250, DOUBLE = 500;
+// Pixels that a click may slip and may miss a point by, and milliseconds that it waits for a second one.
+const SLIP = 4, REACH = 20, WAIT = 250;
 
 const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
 
@@ -22,7 +22,7 @@ function nearestPoint(panel, event) {
 
 function clicked(stage, panel, press) {
   const last = panel.lastClick;
-  if (last && press.timeStamp - last.timeStamp < DOUBLE && apart(last, press) <= SLIP) {
+  if (last && (press.isSecond || press.timeStamp - last.timeStamp < WAIT) && apart(last, press) <= SLIP) {
     clearTimeout(last.timer);
     if (last.sent) stage.send({ undo: true });
     panel.lastClick = undefined;
@@ -38,6 +38,8 @@ function followPointer(stage, panel) {
   div.on("plotly_click", ({ points: [{ data, pointNumber }] }) => {
     if (panel.press && data.meta) panel.press.hit = data.meta === "points" ? { point: pointNumber } : { trace: data.meta, at: pointNumber };
   });
+  // The system knows how slowly this user double-clicks, and says so for a mouse but not for a finger.
+  div.addEventListener("mousedown", ({ detail }) => panel.press && (panel.press.isSecond = detail === 2), true);
   div.addEventListener("pointerdown", (press) => {
     if (press.button) return;
     const path = [(panel.press = press)], released = new AbortController(), options = { capture: true, signal: released.signal };
