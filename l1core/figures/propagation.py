@@ -94,7 +94,8 @@ def propagation_steps(
         for watched, layers in zip(runs, edges, strict=True):
             run = watched.run
             at = -1 if last else min(t, len(run.iterations) - 2)
-            traces = [where.by_class(run.labels[at], run.confidence[at]), labelled]
+            # Even the faintest trace of a class must show beside the grey of none.
+            traces = [where.by_class(run.labels[at], 0.3 + 0.7 * run.confidence[at]), labelled]
             if last and watched.around is not None:
                 traces.insert(0, where.regions(watched.around.labels, watched.around.confidence))
             unreached = int((run.labels[at] < 0).sum())

@@ -230,16 +230,14 @@ class Walk:
         elif page != "data":
             kinds = [settings["graph"]] + ([] if settings["versus"] == "none" else [settings["versus"]])
             for kind, subtitle in zip(kinds, subtitles, strict=False):
-                assert (
-                    self.expected(page, settings, data, graph(kind))
-                    in subtitle + self.page.locator(".formula").inner_text()
-                )
+                words = self.expected(page, settings, data, graph(kind))
+                assert words in subtitle + self.page.locator(".formula").inner_text(), (words, subtitles)
 
     def expected(self, page, settings, data, graph):
         """Some words that the page must show for this graph."""
         if page == "clustering":
             k = len(data.classes) if settings["clusters"] == "auto" else settings["clusters"]
-            labels = spectral_clustering(graph.affinity, k, laplacian=settings["laplacian"]).labels
+            labels = spectral_clustering(graph, k, laplacian=settings["laplacian"]).labels
             return f"accuracy {cluster_scores(data.y, labels).accuracy:.1%}"
         if settings["data"] == "upload":
             given, clicks = data.y.copy(), self.own_clicks
@@ -253,7 +251,7 @@ class Walk:
                 graph.points, graph.affinity, given, mu=settings["mu"], ridge=settings["ridge"], **options
             )
         else:
-            result = propagate(graph.affinity, given, settings["method"])
+            result = propagate(graph, given, settings["method"])
         hidden = (given < 0) & (data.y >= 0)
         if hidden.any():
             return f"{np.mean(result.labels[hidden] == data.y[hidden]):.1%} of the hidden"
