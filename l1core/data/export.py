@@ -1,11 +1,13 @@
 """Results as the bytes of a file: a table, an edge list, a SciPy matrix or GraphML."""
 
 import csv
+import errno
 import io
 import os
 import re
 import secrets
 import shutil
+import stat
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,6 +22,7 @@ from l1core.data.dataset import Dataset
 
 # What a spreadsheet would run: a cell that starts like a formula, unless it is a plain number or a lone sign.
 _FORMULA = re.compile(r"(?![-+](\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?\Z|[-+]\Z)(\s*[-+=@]|[\t\r])", re.I)
+_WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -29,12 +32,17 @@ def class_names(classes: Sequence[str], y: np.ndarray) -> np.ndarray:
 
 
 def results_csv(data: Dataset, columns: Mapping[str, Any]) -> bytes:
-    """Return one CSV row for each point, in order: its ID, then its value in each of ``columns``.
+    """Return one CSV row for each point, in order: its ID, its value in each of ``columns``, then its extras.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe. NaN is written as a blank.
     """
     id_name = f"{data.id_name} (ID)" if data.id_name in columns else data.id_name
-    return _csv([id_name, *columns], [_cells(values) for values in (data.ids, *columns.values())])
+    extras = {
+        f"{name} (input)" if name in (id_name, *columns) else name: cells
+        for name, cells in data.extras.items()
+    }
+    every = (data.ids, *columns.values(), *extras.values())
+    return _csv([id_name, *columns, *extras], [_cells(values) for values in every])
 
 
 def edges_csv(data: Dataset, matrix: Any, *, directed: bool = False) -> bytes:
@@ -79,11 +87,18 @@ def graphml(data: Dataset, matrix: Any, *, directed: bool = False) -> bytes:
     return "\n".join([*lines, "</graph>", "</graphml>", ""]).encode()
 
 
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a read-only file, which replacing would get round."""
+    if os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & _WRITE_BITS):
+        raise PermissionError(errno.EACCES, "The file is read-only", os.fspath(path))
+
+
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
     """Write a file whole or not at all: a failure leaves whatever was there before."""
     if Path(path).exists() and not Path(path).is_file():  # A pipe or a device must not be replaced.
         Path(path).write_bytes(content)
         return
+    check_writable(path)
     target = Path(path).resolve()
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:

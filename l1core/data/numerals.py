@@ -7,8 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 # Spellings of "no value", in lower case. "none" and "-" can name a class, so they count only among numbers.
-MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?")
-_MISSING_NUMBER = pa.array([*MISSING, "none", "missing", "-nan", "-", "--", "–", "—", "."], pa.large_string())
+MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "<null>", "\\n", "?")
+_SHEET_ERRORS = ("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
+_MISSING_NUMBER = pa.array(
+    [*MISSING, *_SHEET_ERRORS, "none", "missing", "unknown", "-nan", "-", "--", "–", "—", "."],
+    pa.large_string(),
+)
 
 _SPACERS = "'’ \u00a0\u202f"
 _THOUSANDS = {".": f"[,{_SPACERS}]", ",": f"[.{_SPACERS}]"}
@@ -20,6 +24,11 @@ _NUMBER = {
 _EITHER_NUMBER = re.compile("|".join(pattern.removeprefix("(?i)") for pattern in _NUMBER.values()), re.I)
 _MISSING_WORDS = frozenset(_MISSING_NUMBER.to_pylist())
 _SAMPLE = 50_000
+_CURRENCY = "[A-Z]{0,2}[$€£¥₹₩]"
+_WITH_UNIT = re.compile(
+    rf"[-+−(]?(?P<before>{_CURRENCY})\s*-?\d[\d.,\s]*\)?"
+    rf"|[-+−]?[\d.,\s]*\d\s*(?P<after>[%‰]|{_CURRENCY}|°[CF]?|(?<=\s)[^\W\d][\w/]{{0,5}})"
+)
 
 
 def is_number(cell: str | None) -> bool:
@@ -64,6 +73,24 @@ def parse(cells: pa.ChunkedArray, decimal: str) -> tuple[np.ndarray, np.ndarray]
     others = pc.utf8_lower(pc.fill_null(cells.filter(words), ""))
     words[~numeric] = ~pc.is_in(others, _MISSING_NUMBER).to_numpy()
     return values, words
+
+
+def parse_with_unit(
+    cells: pa.ChunkedArray, example: str, decimal: str | None
+) -> tuple[np.ndarray, str] | None:
+    """Return the values and the unit of cells such as "74%", "$5.20" or "12 kg", which share that of ``example``."""
+    match = _WITH_UNIT.fullmatch(example)
+    if not match:
+        return None
+    unit = match["before"] or match["after"]
+    bare = pc.utf8_trim_whitespace(pc.replace_substring(cells, unit, "", max_replacements=1))
+    bare = pc.replace_substring_regex(bare, r"^\((.*)\)$", r"-\1")  # An accountant's minus.
+    values, words = parse(bare, decimal or find_decimal(bare)[0])
+    unmarked = pc.fill_null(pc.equal(bare, cells), False).to_numpy()
+    # Among percentages, a plain 0.5 could be a half or half a percent.
+    if words.any() or (unit == "%" and np.nan_to_num(values[unmarked]).any()):
+        return None
+    return values, unit
 
 
 def _matches(cells: pa.ChunkedArray, decimal: str) -> np.ndarray:

@@ -8,49 +8,41 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from l1core.data.column import Column, Kind
 from l1core.data.dataset import UNLABELLED, DataError, Dataset, row_numbers
-from l1core.data.formats.delimited import read_delimited
-from l1core.data.formats.matrices import read_mat, read_npy, read_npz
-from l1core.data.formats.parquet import read_parquet
-from l1core.data.formats.workbook import read_workbook
+from l1core.data.features import TEXT, read_features
+from l1core.data.formats import read_file
+from l1core.data.labels import measurements_error, read_labels
 from l1core.data.limits import check_bytes
-from l1core.data.roles import AUTO, Roles, check_columns, default_roles, is_missing, looks_like_classes
+from l1core.data.metadata import with_metadata
+from l1core.data.network.recognition import as_graph_or_points
+from l1core.data.roles import AUTO, MEASURED, Roles, default_roles
 from l1core.data.table import Settings, Table
 from l1core.data.wording import counted, listing
 
 Source = str | PathLike[str] | bytes
-MISSING_RULES = ("median", "mean", "zero", "refuse")
-READERS = {
-    **dict.fromkeys((".csv", ".tsv", ".txt"), read_delimited),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), read_workbook),
-    ".parquet": read_parquet,
-    ".npy": read_npy,
-    ".npz": read_npz,
-    ".mat": read_mat,
-}
 
 
-def read_table(source: Source, name: str | None = None, **settings: Any) -> Table:
-    """Read a path, or the bytes of a file called ``name``; an unknown suffix means separated text.
+def read_table(
+    source: Source,
+    name: str | None = None,
+    *,
+    metadata: Source | None = None,
+    metadata_name: str | None = None,
+    **settings: Any,
+) -> Table:
+    """Read the path of a file or a folder, or the bytes of a file called ``name``.
 
-    ``settings`` are the fields of `Settings`: separator, decimal, header, skip, encoding and part. The
-    reader decides those left out, and the table reports them all.
+    ``settings`` are the fields of `Settings`. The reader decides those left out, and the table reports them
+    all. ``metadata`` is a second file, with IDs, labels or other columns for the rows of the first.
     """
     given = Settings(**settings)
-    if isinstance(source, bytes):
-        check_bytes(len(source))
-        name, raw = name or "data", source
-    else:
-        check_bytes(Path(source).stat().st_size)
-        name, raw = name or Path(source).name, Path(source).read_bytes()
-    try:
-        table = READERS.get(Path(name).suffix.lower(), read_delimited)(raw, given)
-    except (DataError, MemoryError):
-        raise
-    except Exception as error:  # The parsers raise a dozen unrelated types on a damaged file.
-        raise ValueError(f"{name} is damaged, or is not what its suffix says ({error}).") from error
-    return replace(table, name=name)
+    table = as_graph_or_points(_read(source, name, given), given.as_graph)
+    if metadata is None:
+        return table
+    return with_metadata(table, lambda header: _read(metadata, metadata_name, Settings(header=header)))
 
 
 def to_dataset(
@@ -61,6 +53,8 @@ def to_dataset(
     features: Sequence[str] | None = None,
     missing: str = "median",
     image_shape: tuple[int, int] | None = None,
+    unlabelled: str | float | Sequence[str] | None = None,
+    require_labels: bool = False,
 ) -> Dataset:
     """Give the columns their roles. Every row is kept, in order.
 
@@ -70,20 +64,43 @@ def to_dataset(
     features : column names, or None for the default ones; never the label or the ID.
     missing : what a missing number becomes: its column's "median" or "mean", or "zero"; or "refuse".
     image_shape : (height, width) if the features are pixels, row by row; constant columns are then kept.
+    unlabelled : the labels that mean "not known", besides a blank; "" for none. By default, -1 and "unknown".
+    require_labels : whether to refuse, with the cause, a table in which no row has a label.
     """
-    roles = _settle_roles(table, label, id, features, keep_constant=image_shape is not None)
-    X, filling = _feature_matrix(table, roles.features, missing)
-    y, classes, labelling = _labels(table, roles.label)
+    roles = default_roles(table, label=label, id=id, features=features)
+    if image_shape and features is None:
+        roles = _with_constant_pixels(table, roles)
+    y, classes, labelling = _labels(table, roles, unlabelled)
+    if require_labels and not classes:
+        raise _no_labels(roles)
     ids, naming = _ids(table, roles.id)
-    if image_shape and (min(image_shape) < 1 or image_shape[0] * image_shape[1] != X.shape[1]):
-        raise ValueError(
-            f"{X.shape[1]:,} features do not make an image of {image_shape[0]} × {image_shape[1]}; "
-            "change the shape or the features."
-        )
-    if not image_shape and roles.features == table.matrix:
+    if table.affinity is None:
+        X, filling = read_features(table, roles.features, missing)
+    elif features:
+        raise ValueError("A graph has no features; leave them out, or read the file as a table.")
+    else:
+        X, filling = None, []
+    if image_shape:
+        _check_image(image_shape, len(roles.features))
+    elif roles.features == table.matrix:
         image_shape = table.image_shape
-    notes = (*table.notes, *naming, *labelling, *_role_notes(table, roles), *filling)
-    return Dataset(table.name, X, y, classes, ids, roles.features, roles.id or "row", image_shape, notes)
+
+    matrix = set(table.matrix)
+    extras = {name: table.text(name) for name in roles.aside if name not in matrix}
+    return Dataset(
+        table.name,
+        X,
+        y,
+        classes,
+        ids,
+        roles.features,
+        roles.id or "row",
+        image_shape,
+        notes=(*table.notes, *naming, *labelling, *_role_notes(table, roles), *filling),
+        affinity=table.affinity,
+        extras=pd.DataFrame(extras, index=pd.RangeIndex(len(table)), dtype=TEXT),
+        thumbnails=table.thumbnails,
+    )
 
 
 def read_dataset(source: Source, name: str | None = None, **options: Any) -> Dataset:
@@ -93,113 +110,72 @@ def read_dataset(source: Source, name: str | None = None, **options: Any) -> Dat
     >>> data.ids.tolist(), data.X.tolist(), data.classes, data.y.tolist()
     (['007', '008'], [[1.5, 2.0], [3.0, 4.5]], ('cat',), [0, -1])
     """
-    settings = {field.name: options.pop(field.name, None) for field in fields(Settings)}
-    return to_dataset(read_table(source, name, **settings), **options)
+    names = ["metadata", "metadata_name", *(field.name for field in fields(Settings))]
+    reading = {option: options.pop(option) for option in names if option in options}
+    return to_dataset(read_table(source, name, **reading), **options)
 
 
-def _settle_roles(
-    table: Table, label: str | None, id: str | None, features: Sequence[str] | None, keep_constant: bool
-) -> Roles:
-    """Lay the user's choices over the defaults."""
-    roles = default_roles(table, label=label, id=id)
-    if features is None:
-        kept = {
-            *roles.features,
-            *(name for name, why in roles.aside.items() if keep_constant and why == "constant"),
-        }
-        features = [name for name in table.columns if name in kept]
-    check_columns(table, list(features))
-    chosen = dict.fromkeys(features)
-    for role, name in (("label", label), ("ID", id)):
-        if name in chosen and name != AUTO:
-            raise ValueError(f"{name!r} is the {role} column, so it cannot also be a feature.")
-    if not chosen:
+def _read(source: Source, name: str | None, settings: Settings) -> Table:
+    if isinstance(source, bytes):
+        check_bytes(len(source))
+        return read_file(source, name or "data", settings)
+    path = Path(source)
+    if path.is_dir():
+        from l1core.data.formats.folder import read_folder
+
+        return replace(read_folder(path, settings), name=name or path.resolve().name)
+    check_bytes(path.stat().st_size)
+    return read_file(path.read_bytes(), name or path.name, settings)
+
+
+def _with_constant_pixels(table: Table, roles: Roles) -> Roles:
+    aside = {name: reason for name, reason in roles.aside.items() if reason != Kind.CONSTANT}
+    kept = {*roles.features, *(roles.aside.keys() - aside.keys() - table.beside)}
+    features = tuple(name for name in table.columns if name in kept)
+    return roles if table.matrix else replace(roles, features=features, aside=aside)
+
+
+def _check_image(shape: tuple[int, int], features: int) -> None:
+    height, width = shape
+    if min(shape) < 1 or height * width != features:
         raise ValueError(
-            f"No column of numbers is left to serve as a feature, among {listing(table.columns)}; "
-            "choose the features, or check the separator and the header."
+            f"{features:,} features do not make an image of {height} × {width}; change the shape or the features."
         )
-    # A role that was only guessed gives way to a feature that was asked for.
-    label, id = (None if name in chosen else name for name in (roles.label, roles.id))
-    others = [name for name in table.columns if name not in chosen and name not in (label, id)]
-    return Roles(label, id, tuple(chosen), {name: roles.aside.get(name, "not chosen") for name in others})
+
+
+def _labels(
+    table: Table, roles: Roles, unlabelled: str | float | Sequence[str] | None
+) -> tuple[np.ndarray, tuple[str, ...], list[str]]:
+    if roles.label is None:
+        return np.full(len(table), UNLABELLED), (), []
+    marks = None if unlabelled is None else [str(mark) for mark in np.atleast_1d(unlabelled)]
+    return read_labels(Column(table, roles.label), marks)
+
+
+def _no_labels(roles: Roles) -> DataError:
+    if measured := [name for name, reason in roles.aside.items() if reason == MEASURED]:
+        return measurements_error(measured[0])
+    return DataError(
+        "No row has a label; name a column with at least one label for each class (label=, --label), "
+        "or give a file of labels (metadata=, --metadata)."
+    )
+
+
+def _ids(table: Table, column: str | None) -> tuple[np.ndarray, list[str]]:
+    if column is None:
+        return row_numbers(len(table)), []
+    ids = table.text(column)
+    notes = [f"The IDs are in {column!r}."]
+    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+        notes.append(f"Some IDs belong to more than one row: {listing(repeated)}.")
+    return ids, notes
 
 
 def _role_notes(table: Table, roles: Roles) -> list[str]:
     by_reason = defaultdict(list)
     for name, reason in roles.aside.items():
         by_reason[reason].append(name)
-    notes = [f"{counted(len(table.lines), 'row')}; the features are {listing(roles.features)}."]
-    notes += [f"Set aside ({reason}): {listing(names)}." for reason, names in by_reason.items()]
-    ends = [
-        j for j in (0, -1) if table.columns[j] in roles.features and looks_like_classes(table.numbers[:, j])
-    ]
-    if roles.label is None and len(ends) == 1:
-        notes.append(f"The feature {table.columns[ends[0]]!r} may be a class; if so, choose it as the label.")
-    return notes
-
-
-def _feature_matrix(table: Table, features: tuple[str, ...], missing: str) -> tuple[np.ndarray, list[str]]:
-    if missing not in MISSING_RULES:
-        raise ValueError(f"missing is {missing!r}; choose from {', '.join(MISSING_RULES)}.")
-    position = {name: j for j, name in enumerate(table.columns)}
-    columns = [position[name] for name in features]
-    X = np.ascontiguousarray(table.numbers[:, columns])
-    gaps = ~np.isfinite(X)
-    if not gaps.any():
-        return X, []
-
-    faults = gaps if missing == "refuse" else table.words[:, columns] | np.isinf(X)
-    if faults.any():
-        row, j = np.unravel_index(faults.argmax(), X.shape)
-        cell = listing([table.text(features[j])[row]])
-        raise ValueError(
-            f"Line {table.lines[row]}, column {features[j]!r}: {cell} is not "
-            "a finite number; correct it, or leave the column out of the features."
-        )
-    holed = np.flatnonzero(gaps.any(axis=0))
-    for j in holed:
-        known = X[~gaps[:, j], j]
-        if not len(known):
-            raise ValueError(f"The column {features[j]!r} is empty; leave it out of the features.")
-        X[gaps[:, j], j] = (
-            0.0 if missing == "zero" else known.mean() if missing == "mean" else np.median(known)
-        )
-    filler = "zero" if missing == "zero" else f"the column's {missing}"
-    places = listing([features[j] for j in holed])
-    notes = [f"Filled {counted(gaps.sum(), 'missing value')} with {filler}, in {places}."]
-    if len(void := table.lines[gaps.all(axis=1)]):
-        notes.append(f"Every feature is missing in {counted(len(void), 'row')}, the first on line {void[0]}.")
-    return X, notes
-
-
-def _labels(table: Table, column: str | None) -> tuple[np.ndarray, tuple[str, ...], list[str]]:
-    """Return each row's class number, the class names (numbers by value, words by alphabet) and notes."""
-    if column is None:
-        return np.full(len(table.lines), UNLABELLED), (), []
-    text = table.text(column)
-    unknown = is_missing(text)
-    values = np.nan_to_num(table.numbers[~unknown, table.columns.index(column)], nan=np.inf)
-    classes = tuple(name for _, name in sorted(set(zip(values.tolist(), text[~unknown], strict=True))))
-    number = {name: k for k, name in enumerate(classes)}
-    y = np.array([number.get(cell, UNLABELLED) for cell in text])
-
-    notes = [f"The labels are in {column!r}: {listing(classes) or 'none is given'}."]
-    if unknown.any():
-        spellings = ", ".join(cell or "blank" for cell in sorted(set(text[unknown])))
-        notes.append(f"Unlabelled: {counted(unknown.sum(), 'row')} ({spellings}).")
-    if "-1" in classes and set(classes) - {"-1", "1", "+1"}:
-        notes.append("-1 was read as a class; to mark a row as unlabelled, leave its label blank.")
-    folded = Counter(name.casefold() for name in classes)
-    if alike := [name for name in classes if folded[name.casefold()] > 1]:
-        notes.append(f"These are separate classes, though they differ only in case: {listing(alike)}.")
-    return y, classes, notes
-
-
-def _ids(table: Table, column: str | None) -> tuple[np.ndarray, list[str]]:
-    if column is None:
-        return row_numbers(len(table.lines)), []
-    ids = table.text(column)
-    notes = [f"The IDs are in {column!r}."]
-    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
-        notes.append(f"Some IDs belong to more than one row: {listing(repeated)}.")
-    return ids, notes
+    notes = [f"Set aside ({reason}): {listing(names)}." for reason, names in by_reason.items()]
+    if table.affinity is not None:
+        return notes
+    return [f"{counted(len(table), 'row')}; the features are {listing(roles.features)}.", *notes]

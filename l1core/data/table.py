@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True)
@@ -14,12 +16,15 @@ class Settings:
 
     Attributes
     ----------
-    separator : the character between cells; " " stands for any run of spaces.
+    separator : the character between cells; " " stands for any run of spaces and tabs.
     decimal : "." or ",".
     header : whether the first row of the table names the columns.
     skip : the number of lines above the table.
     encoding : the name of a Python codec.
-    part : the sheet of a workbook, or the array of an NPZ or MAT file.
+    part : the sheet of a workbook, the array of a file of arrays, or the file in an archive.
+    footer : the number of rows to drop at the end, not counting blank ones.
+    transpose : whether the points are the file's columns, and the features its rows.
+    as_graph : whether the file is a graph, as an edge list or a square matrix, and not a table of points.
     """
 
     separator: str | None = None
@@ -28,19 +33,23 @@ class Settings:
     skip: int | None = None
     encoding: str | None = None
     part: str | None = None
+    footer: int | None = None
+    transpose: bool | None = None
+    as_graph: bool | None = None
 
     def __post_init__(self) -> None:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise ValueError(f"The separator is {self.separator!r}; give one character, such as ';'.")
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"The decimal mark is {self.decimal!r}; give '.' or ','.")
-        if self.skip is not None and self.skip < 0:
-            raise ValueError(f"The number of lines to skip is {self.skip}; give 0 or more.")
+        for what, count in (("lines to skip", self.skip), ("rows in the footer", self.footer)):
+            if count is not None and count < 0:
+                raise ValueError(f"The number of {what} is {count}; give 0 or more.")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Rows and named columns as read, with all that was assumed.
+    """Rows and named columns as read, with all that was assumed. The rows of a graph are its nodes.
 
     Attributes
     ----------
@@ -49,8 +58,14 @@ class Table:
     words : (N, M) bool; True where a cell is neither missing nor a number.
     lines : (N,) each row's line in the file, from 1, for messages.
     settings : what was given or assumed; pass any of it to ``read_table`` to change it.
-    parts : the sheets or arrays to choose from.
-    matrix : the columns that the file itself marks as features, as an array file does.
+    parts : the sheets, arrays or files to choose from.
+    matrix : the names that the file itself marks as features, as an array file does.
+    sparse : the values of ``matrix`` if they are sparse; they are then not among the cells.
+    affinity : the graph, if the file holds one.
+    beside : the columns that describe the rows and are no features, such as those of a metadata file.
+    nominal : the columns that the file declares to be categories, even if they hold numbers.
+    label, id : the columns that the file declares to have these roles.
+    comments : the comment lines of a text file.
     """
 
     cells: pa.Table
@@ -63,15 +78,31 @@ class Table:
     parts: tuple[str, ...] = ()
     matrix: tuple[str, ...] = ()
     image_shape: tuple[int, int] | None = None
+    thumbnails: tuple[bytes, ...] | None = None
+    sparse: csr_array | None = None
+    affinity: csr_array | None = None
+    beside: frozenset[str] = frozenset()
+    nominal: frozenset[str] = frozenset()
+    label: str | None = None
+    id: str | None = None
+    comments: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.lines)
 
     @property
     def columns(self) -> list[str]:
         """The column names, in the file's order."""
-        return self.cells.column_names
+        return list(self.position)
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        """Each column's place, from 0."""
+        return {name: j for j, name in enumerate(self.cells.column_names)}
 
     def text(self, column: str) -> np.ndarray:
         """Return a column as an object array of strings, "" where it is blank."""
-        return pc.fill_null(self.cells[column].cast(pa.string()), "").to_numpy()
+        return pc.fill_null(self.cells.column(self.position[column]).cast(pa.large_string()), "").to_numpy()
 
 
 def distinct_names(headings: Sequence[str | None]) -> list[str]:

@@ -8,7 +8,8 @@ import scipy.io
 import scipy.sparse
 
 from l1core.data import limits
-from l1core.data.reader import READERS, read_dataset, read_table
+from l1core.data.formats import READERS
+from l1core.data.reader import read_dataset, read_table
 
 X = np.array([[0.1, 0, 3, 7], [4, 0, 6, 1], [7, 0, 1e-9, 2]])
 y = np.array([2, -1, 2])

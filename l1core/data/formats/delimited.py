@@ -1,88 +1,186 @@
 """CSV, TSV and the like."""
 
 import csv
-import io
 import re
-import tempfile
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
-from pathlib import Path
-
-import chardet
-import duckdb
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
 
 from l1core.data.dataset import DataError
-from l1core.data.grid import tabulate
-from l1core.data.numerals import is_number
+from l1core.data.formats.text import Text
+from l1core.data.numerals import is_number, is_word
+from l1core.data.sheet.grid import tabulate
+from l1core.data.sheet.header import is_header
+from l1core.data.sheet.rows import collect
 from l1core.data.table import Settings, Table
+from l1core.data.wording import counted
 
-# Other code pages cannot be told from these by a few labels among numbers, so they have to be named.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-_SAMPLE_LINES = 40
-_LONE_DECIMAL_COMMA = re.compile(r"(?<![\w.,])(-?[\d.]+),(\d+)(?![\d.,])")
-_QUOTED = re.compile(r'"[^"]*"')
-_SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
+# Among separators that split the lines equally well, the earlier is the less likely to be a cell's own.
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_SAMPLE_LINES, _SAMPLE_CHARACTERS, _SAMPLE_CELLS = 500, 500_000, 20
+_LONGEST_CELL = 10_000_000
+_MARKS = ("#", "%")
+_PLAIN_COMMENT = re.compile(r"[#%]([#%]|\s|$)")
+
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
-def read_delimited(raw: bytes, settings: Settings) -> Table:
-    """Read separated text, finding its encoding and separator unless ``settings`` gives them."""
-    encoding = (
-        settings.encoding
-        or chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=_ENCODINGS)["encoding"]
-    )
-    if encoding is None:
-        raise DataError("The file is not text; give it the suffix of its format, such as .xlsx or .npz.")
+@dataclass
+class _Splitter:
+    """Splits lines into cells, and keeps the comments that it meets between records.
+
+    A line that starts with # or % is a comment, unless it is as wide as the table and the mark is part of
+    its first cell, as in "#ff0000" or "#,name".
+    """
+
+    separator: str
+    width: int = 0
+    uses_quotes: bool = True
+    comments: list[str] = field(default_factory=list)
+
+    def records(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+        """Yield each record with the line that it starts on."""
+        start = 0
+
+        def uncommented() -> Iterator[str]:
+            nonlocal start
+            for number, line in enumerate(lines, 1):
+                if not start and line.startswith(_MARKS) and self.is_comment(line):
+                    self.comments.append(line.strip())
+                else:
+                    start = start or number
+                    yield line
+
+        try:
+            for row in self._reader(uncommented(), strict=True):
+                yield start, row
+                start = 0
+        except csv.Error as error:
+            raise _Misquoted(
+                f"Line {start} has a quotation mark out of place ({error}); mend that line."
+            ) from None
+
+    def cells(self, line: str) -> list[str]:
+        """Split one line, whatever its faults."""
+        return next(self._reader([line], strict=False), [])
+
+    def is_comment(self, line: str) -> bool:
+        if line[1:2] == self.separator != " " or not _PLAIN_COMMENT.match(line):
+            return len(self.cells(line)) != self.width
+        return True
+
+    def _reader(self, lines: Iterable[str], strict: bool) -> Iterator[list[str]]:
+        if self.separator == " ":
+            lines = (line.strip().replace("\t", " ") for line in lines)
+        quoting = csv.QUOTE_MINIMAL if self.uses_quotes else csv.QUOTE_NONE
+        return csv.reader(
+            lines, delimiter=self.separator, skipinitialspace=True, strict=strict, quoting=quoting
+        )
+
+
+class _Misquoted(DataError):
+    pass
+
+
+def read(text: Text, settings: Settings) -> Table:
+    """Read separated text, finding the separator unless ``settings`` gives it."""
+    head = _head(islice(text.open(), settings.skip or 0, None))
+    sample = [line for line in head if line.strip() and not _PLAIN_COMMENT.match(line)]
+    separator = settings.separator or _find_separator(sample)
+    splitter = _Splitter(separator, _usual_width(_split(sample, separator))[0])
     try:
-        separator = settings.separator or _sniff(_lines(raw, encoding), settings.skip or 0)
-        rows = _split(_lines(raw, encoding), separator)
-        table = tabulate(rows, replace(settings, separator=separator, encoding=encoding))
-    except UnicodeError:
-        raise DataError(
-            f"The file is not valid {encoding} text; set the encoding, or save it as UTF-8."
-        ) from None
-    note = f"Read as {encoding} text separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}."
-    return replace(table, notes=(note, *table.notes))
+        return _tabulate(text, splitter, head, settings)
+    except _Misquoted:
+        if separator not in "\t ":
+            raise
+    # Between tabs or spaces, a quotation mark is often just a character.
+    return _tabulate(text, replace(splitter, uses_quotes=False, comments=[]), head, settings)
 
 
-def _lines(raw: bytes, encoding: str) -> Iterator[str]:
-    try:
-        return io.TextIOWrapper(io.BytesIO(raw), encoding)
-    except LookupError:
-        raise DataError(f"There is no encoding called {encoding!r}; try utf-8 or cp1252.") from None
+def _tabulate(text: Text, splitter: _Splitter, head: list[str], settings: Settings) -> Table:
+    skip = settings.skip or 0
+    header = None if settings.header is False else _commented_header(head, splitter)
+
+    def lines() -> Iterator[str]:
+        for index, line in enumerate(text.open(), -skip):
+            if index < 0:
+                yield "\n"
+            else:
+                yield _without_mark(line) if index == header else line
+
+    table = tabulate(splitter.records(lines()), replace(settings, separator=splitter.separator))
+    separator = _SEPARATORS.get(splitter.separator, repr(splitter.separator))
+    notes = [f"Read as {text.encoding} text separated by {separator}."]
+    if splitter.comments:
+        notes.append(f"Skipped {counted(len(splitter.comments), 'comment line')}.")
+    return replace(table, notes=(*notes, *table.notes), comments=tuple(splitter.comments[:_SAMPLE_LINES]))
 
 
-def _sniff(lines: Iterator[str], skip: int) -> str:
-    """Ask DuckDB for the separator. It sees only a copy of the first lines, under a name of our own."""
-    head = list(islice(filter(str.strip, islice(lines, skip, None)), _SAMPLE_LINES))
-    if not head:
-        return ","
-    middle = head[len(head) // 2]
-    if set(middle).isdisjoint(",;|\t") and sum(map(is_number, middle.split())) > 1:
-        return " "  # As numpy.savetxt writes; DuckDB does not try it.
-    # Left in, decimal commas outnumber the semicolons or tabs between them and win.
-    sample = _LONE_DECIMAL_COMMA.sub(r"\1.\2", _QUOTED.sub("q", "".join(head)))
-    config: dict = {"autoinstall_known_extensions": False, "autoload_known_extensions": False, "threads": 1}
-    with tempfile.TemporaryDirectory() as folder, duckdb.connect(config=config) as connection:
-        path = Path(folder, "sample.csv")
-        path.write_text(sample, encoding="utf-8")
-        [(separator, width)] = connection.execute(
-            "SELECT Delimiter, len(Columns) FROM sniff_csv(?, all_varchar = true, null_padding = true, "
-            "strict_mode = false, quote = '', comment = '')",
-            [str(path)],
-        ).fetchall()
-    return separator if width > 1 else ","
+def _commented_header(head: list[str], splitter: _Splitter) -> int | None:
+    """The place of a header behind a comment mark, as ``numpy.savetxt`` writes it."""
+    above = list(takewhile(lambda line: line.startswith(_MARKS) or not line.strip(), head))
+    marked = [index for index, line in enumerate(above) if _without_mark(line).strip()]
+    if (
+        not marked
+        or not above[marked[-1]].startswith("#")
+        or above[marked[-1]][1] == splitter.separator != " "
+    ):
+        return None
+    names = splitter.cells(_without_mark(above[marked[-1]]))
+    below = _split([line for line in head[len(above) :] if line.strip()], splitter.separator)
+    if len(names) != splitter.width or not below or any(map(is_number, names)):
+        return None
+    is_remark = any(name.endswith((":", ".")) for name in names)
+    is_one_of_many = any(row[0].startswith("#") for row in below)
+    return None if is_remark or is_one_of_many or is_header(collect(enumerate(below))) else marked[-1]
 
 
-def _split(lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Yield each record with the line that it starts on."""
-    if separator == " ":
-        lines = map(str.strip, lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise DataError(f"Line {line} has a quotation mark out of place ({error}); mend that line.") from None
+def _without_mark(line: str) -> str:
+    return line.lstrip("#% ")
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head, size = [], 0
+    for line in lines:
+        head.append(line)
+        size += len(line)
+        if len(head) >= _SAMPLE_LINES or (size > _SAMPLE_CHARACTERS and len(head) > 3):
+            break
+    return head
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    return [row for row in _Splitter(separator)._reader(lines, strict=False) if row]
+
+
+def _usual_width(rows: list[list[str]]) -> tuple[int, float]:
+    """The commonest number of cells in a row, and the share of the rows that have it."""
+    counts = Counter(map(len, rows))
+    width = max(counts, key=lambda width: (counts[width], width), default=1)
+    return width, counts[width] / max(len(rows), 1)
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that splits most lines alike and then leaves most cells as numbers."""
+    stripped = [line.strip() for line in lines]
+    if (
+        stripped
+        and "," not in stripped[0]
+        and all(map(is_number, stripped[1:]))
+        and " " not in "".join(stripped[1:])
+    ):
+        return "\t"  # One column, whose commas mark decimals.
+    scores = {}
+    for separator in _SEPARATORS:
+        rows = _split(lines, separator)
+        width, share = _usual_width(rows)
+        cells = [cell.strip() for row in rows if len(row) == width for cell in row[:_SAMPLE_CELLS]]
+        numbers = sum(map(is_number, cells)) / max(sum(is_number(cell) or is_word(cell) for cell in cells), 1)
+        # Phrases have spaces too, but neither numbers nor the same count in every line.
+        is_phrases = separator == " " and share < 1 and (share < 0.5 or not (numbers or '"' in lines[0]))
+        if width > 1 and share > 1 / 3 and not is_phrases:
+            scores[separator] = (share, numbers)
+    if scores:
+        return max(scores, key=scores.__getitem__)
+    return "," if not stripped or "," in stripped[0] else "\t"

@@ -1,0 +1,105 @@
+"""The label of a table in which no heading plainly says "label" or "class"."""
+
+from collections.abc import Sequence
+
+from l1core.data import headings
+from l1core.data.column import Column, Kind
+from l1core.data.dataset import UnclearRole
+
+_MOST_COMPARED = 200
+
+
+def likely_label(features: Sequence[Column], beside: Sequence[Column]) -> str | None:
+    """Return the likeliest label among the would-be features, or among any columns ``beside`` them.
+
+    In turn: a column named like an outcome, the only partly filled one, one named like a group, the last
+    column, the first, and the only column of categories.
+    """
+    if beside:
+        return _among_descriptions(beside)
+    if len(features) < 2:
+        return None
+    if features[0].table.matrix:
+        return _in_array(features)
+    if marked := _marked([column for column in features if column.holds_classes]):
+        return marked.name
+
+    last, first = _verdict(features[::-1]), _verdict(features)
+    categories = [column for column in features if column.kind == Kind.CATEGORIES and column.repeats]
+    if last:
+        return features[-1].name
+    if len(categories) == 1:
+        return categories[0].name
+    if first:
+        return features[0].name
+    if last is None:
+        raise UnclearRole(features[-1].name)
+    if first is None and len(features[0].levels) == 2:
+        raise UnclearRole(features[0].name)
+    return None
+
+
+def _marked(candidates: Sequence[Column]) -> Column | None:
+    """The column that its heading or its gaps single out, wherever it stands."""
+    outcomes = [column for column in candidates if headings.names_an_outcome(column.name)]
+    groups = [column for column in candidates if headings.names_a_group(column.name)]
+    partly_filled = [column for column in candidates if 3 * column.levels.total() <= 2 * len(column)]
+    if outcomes:
+        return outcomes[-1]
+    if len(partly_filled) == 1:
+        return partly_filled[0]
+    return groups[-1] if groups else None
+
+
+def _among_descriptions(columns: Sequence[Column]) -> str | None:
+    """None of these is a feature, so nothing is lost by taking the best that could be classes."""
+    candidates = [column for column in columns if column.holds_classes]
+    if len(columns) == 1 and columns[0].kind == Kind.NUMBERS and columns[0].is_whole:
+        is_classes = 2 <= len(columns[0].levels) < len(columns[0]) and not columns[0].holds_measurements
+        candidates = [columns[0]] if is_classes else []
+    candidates = [column for column in candidates if not headings.names_a_quantity(column.name)]
+    if not candidates:
+        return None
+    best = max(
+        candidates[::-1], key=lambda column: (headings.hints_at_classes(column.name), not column.is_numeric)
+    )
+    return (_marked(candidates) or best).name
+
+
+def _in_array(columns: Sequence[Column]) -> str | None:
+    """In a bare array, an end column of class numbers is the label if no other column is like it."""
+    if columns[0].table.beside or columns[0].table.image_shape:
+        return None
+    for end, *others in (columns[::-1], columns):
+        if end.holds_class_numbers and not any(column.is_whole for column in others[:_MOST_COMPARED]):
+            return end.name
+    return None
+
+
+def _verdict(columns: Sequence[Column]) -> bool | None:
+    """Whether the first of these columns, which is at an end of the table, is the label; None if unclear."""
+    end, others = columns[0], columns[1 : _MOST_COMPARED + 1]
+    if not end.holds_classes:
+        return False
+    if headings.hints_at_classes(end.name) and not headings.in_series(end.name, others[0].name):
+        return True
+    if 2 * sum(_alike(end, column) for column in others) > len(others):
+        return False
+    if not end.is_numeric or headings.is_anonymous(end.name):
+        return True
+    if headings.in_series(end.name, others[0].name) or headings.names_a_quantity(end.name):
+        return False
+    is_last = end.table.position[end.name] > end.table.position[others[0].name]
+    return True if is_last and len(end.levels) == 2 else None
+
+
+def _alike(end: Column, other: Column) -> bool:
+    """Whether two columns are on one scale, as the answers to a survey or the counts of two words are."""
+    if not end.is_numeric or not other.is_numeric:
+        return not other.is_numeric and other.levels.keys() == end.levels.keys()
+    if other.kind != Kind.NUMBERS or not other.is_whole:
+        return False
+    if all(4 * column.levels[0] > 3 * len(column) for column in (end, other)):
+        return True
+    fewer, more = sorted((len(end.levels), len(other.levels)))
+    return 2 * more < 3 * fewer and abs(end.known.min() - other.known.min()) <= 1

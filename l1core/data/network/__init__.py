@@ -1,0 +1,1 @@
+"""A user's own graph, as a `Table` of nodes with an affinity."""
