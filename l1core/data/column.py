@@ -15,6 +15,7 @@ FEW_LEVELS = 20
 _MOST_CLASS_NUMBERS = 100
 _PROSE_WORDS = 4
 _SAMPLE = 200
+_LETTERS_AND_DIGITS = re.compile(r"[^\W\d_].*\d|\d.*[^\W\d_]")
 _DATE_OR_TIME = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/.])(\d\d?|[A-Za-z]{3})\2(\d\d){1,2}|[A-Za-z]{3,9} \d\d?,? \d{4}"
     r"|\d\d?:\d\d(:\d\d)?)([ T].*)?"
@@ -89,13 +90,11 @@ class Column:
             # Numbers with the other decimal mark must not pass for text.
             sample = self.text[self.words][:_SAMPLE]
             return 2 * sum(map(is_number, sample)) > len(sample)
-        is_scale = (
-            len(np.unique(self.known)) <= FEW_LEVELS and min(words.values()) > 1
-        )  # 2, 3, 4, "5 or more"
-        is_code = (
-            sum(bool(re.search(r"[^\W\d_].*\d|\d.*[^\W\d_]", word)) for word in words) > 1
-        )  # 3101, "PC 175"
-        return not (self.is_whole and (is_scale or is_code))
+        # Typing errors are rare and unlike each other. Not so 2, 3, 4 and "5 or more", or 3101 and "PC 175".
+        is_scale = len(np.unique(self.known)) <= FEW_LEVELS and min(words.values()) > 1
+        is_mixed = len(words) > 1 and 20 * words.total() > len(self.known)
+        is_code = sum(bool(_LETTERS_AND_DIGITS.search(word)) for word in words) > 1
+        return not (self.is_whole and (is_scale or is_mixed or is_code))
 
     @cached_property
     def gap_mark(self) -> str | None:

@@ -94,7 +94,7 @@ class Dataset:
         by_class = order[np.argsort(self.y[order], kind="stable")]
         place = np.arange(total) - np.searchsorted(self.y[by_class], self.y[by_class])
         few = [by_class[(place == i) & labelled[by_class]] for i in range(ROWS_A_CLASS)]
-        given = np.flatnonzero(labelled & (labelled.sum() <= size))
+        given = np.flatnonzero(labelled).tolist() if labelled.sum() <= size else []
         wanted = np.concatenate([keep, given, *few, drawn]).astype(int)
         firsts = np.sort(np.unique(wanted, return_index=True)[1])
         return np.sort(wanted[firsts[:size]])

@@ -13,7 +13,7 @@ _OUTCOME_WORDS = _words(
 )
 _GROUP_WORDS = _words("group category type kind variety cultivar genre topic community digit")
 _GRADE_WORDS = _words("quality rating grade stage level status result segment")
-_QUANTITY_WORDS = _words("n num number count age year month week day hour time size")
+_QUANTITY_WORDS = _words("n num number count age year month week day hour time period size")
 _REMARK_WORDS = _words("note notes remark remarks comment comments")
 
 _ID_WORDS = _words("id ids uuid guid")
@@ -105,6 +105,8 @@ def is_anonymous(heading: str) -> bool:
 
 
 def in_series(first: str, second: str) -> bool:
-    """Whether two headings are like "q1" and "q2", or "shop_north" and "shop_south"."""
+    """Whether two headings are like "q1" and "q2", "x" and "y", or "shop_north" and "shop_south"."""
+    if {first.lower(), second.lower()} <= {"x", "y", "z"}:
+        return True
     one, other = _SERIES.fullmatch(first), _SERIES.fullmatch(second)
     return bool(one and other and one.groups() == other.groups())

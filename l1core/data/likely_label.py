@@ -1,9 +1,10 @@
 """The label of a table in which no heading plainly says "label" or "class"."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from l1core.data import headings
-from l1core.data.column import Column, Kind
+from l1core.data.column import FEW_LEVELS, Column, Kind
 from l1core.data.dataset import UnclearRole
 
 _MOST_COMPARED = 200
@@ -26,6 +27,11 @@ def likely_label(features: Sequence[Column], beside: Sequence[Column]) -> str | 
 
     last, first = _verdict(features[::-1]), _verdict(features)
     categories = [column for column in features if column.kind == Kind.CATEGORIES and column.repeats]
+    if last and first and headings.is_anonymous(features[0].name):
+        # Custom puts the class last, but it is also what the other columns are there to tell.
+        inner = features[1:-1]
+        if _is_foretold(features[0], inner) and not _is_foretold(features[-1], inner):
+            raise UnclearRole(features[0].name)
     if last:
         return features[-1].name
     if len(categories) == 1:
@@ -85,12 +91,26 @@ def _verdict(columns: Sequence[Column]) -> bool | None:
         return True
     if 2 * sum(_alike(end, column) for column in others) > len(others):
         return False
-    if not end.is_numeric or headings.is_anonymous(end.name):
+    if not end.is_numeric:
         return True
+    is_last = end.table.position[end.name] > end.table.position[others[0].name]
+    if headings.is_anonymous(end.name):
+        return is_last or bool(end.known.min() <= 1)
     if headings.in_series(end.name, others[0].name) or headings.names_a_quantity(end.name):
         return False
-    is_last = end.table.position[end.name] > end.table.position[others[0].name]
     return True if is_last and len(end.levels) == 2 else None
+
+
+def _is_foretold(end: Column, others: Sequence[Column]) -> bool:
+    """Whether some column of categories tells this one nine times better than a blind guess does."""
+    misses = len(end) - max(end.levels.values())
+    for other in others[:_MOST_COMPARED]:
+        if other.kind == Kind.CATEGORIES and len(other.levels) <= FEW_LEVELS:
+            pairs = Counter(zip(other.text, end.text, strict=True))
+            likeliest = {level: count for (level, _), count in reversed(pairs.most_common())}
+            if 9 * (len(end) - sum(likeliest.values())) < misses:
+                return True
+    return False
 
 
 def _alike(end: Column, other: Column) -> bool:

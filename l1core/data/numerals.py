@@ -36,6 +36,11 @@ def is_number(cell: str | None) -> bool:
     return bool(cell and _EITHER_NUMBER.match(cell))
 
 
+def is_quantity(cell: str | None) -> bool:
+    """Whether a cell is a number, with or without a unit."""
+    return is_number(cell) or bool(cell and _WITH_UNIT.fullmatch(cell))
+
+
 def is_word(cell: str | None) -> bool:
     """Whether a cell is neither a number nor missing."""
     return (cell or "").lower() not in _MISSING_WORDS and not is_number(cell)

@@ -15,7 +15,7 @@ from l1core.data.wording import listing
 AUTO = "auto"
 MEASURED = "named like a label, but holds measurements"
 _LIKE_LABEL, _LIKE_ID = "named like a label", "named like an ID"
-_ROW_NAMES, _BESIDE, _REMARKS = "row numbers", "not in the features' block", "remarks"
+_ROW_NAMES, _BESIDE, _REMARKS = "row numbers", "beside the features", "remarks"
 _SERIAL_NUMBERS_FROM = 100_000
 
 
@@ -120,7 +120,7 @@ def _is_named_like_a_label(column: Column) -> bool:
         return True
     if name == "y":
         return not _is_coordinate(column) and (not column.is_numeric or column.is_whole)
-    if headings.LABEL_WORDS.isdisjoint(words) or column.kind == Kind.PROSE:
+    if headings.LABEL_WORDS.isdisjoint(words[:1] + words[-1:]) or column.kind == Kind.PROSE:
         return False
     if not column.is_numeric:
         return True

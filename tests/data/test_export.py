@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 
@@ -57,3 +58,20 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"out\.csv"):
         export.write_whole(path, b"new")
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_read_only_file_is_kept(tmp_path):
+    (path := tmp_path / "out.csv").write_bytes(b"old")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        export.write_whole(path, b"new")
+    assert path.read_bytes() == b"old"
+
+
+def test_extras_follow_the_results():
+    data = replace(DATA, extras=pd.DataFrame({"cluster": ["x", "=y", ""], "day": ["01", "02", "03"]}))
+    assert export.results_csv(data, {"cluster": [0, 1, 0]}).decode().splitlines()[:3] == [
+        "name,cluster,cluster (input),day",
+        "007,0,x,01",
+        "'=1+1,1,'=y,02",
+    ]

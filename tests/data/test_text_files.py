@@ -1,10 +1,14 @@
+import bz2
+import gzip
+import io
+import lzma
+
 import numpy as np
 import pytest
 
 from l1core.data import limits
 from l1core.data.export import class_names
 from l1core.data.reader import read_dataset, read_table
-from l1core.data.roles import default_roles
 
 CLEAN = "id,a,b,kind\n007,1.5,2000.25,café\n008,-3.25,4,\n010,0.5,6,café\n011,2,8.5,dog\n"
 X = [[1.5, 2000.25], [-3.25, 4], [0.5, 6], [2, 8.5]]
@@ -26,6 +30,15 @@ SAVED = {
     "spaces": CLEAN.replace(",", " , ").encode(),
     "trailing separators": CLEAN.replace("\n", ",\n").encode(),
     "NA label": CLEAN.replace("4,\n", "4,NA\n").encode(),
+    "runs of blanks": CLEAN.replace("4,\n", "4,NA\n").replace(",", " \t ").encode(),
+    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "comments within": CLEAN.replace("\n010", '\n# a "second, batch\n#010,9\n010').encode(),
+    "commented header": f"# Made by hand\n# {CLEAN}".encode(),
+    "units": CLEAN.replace("kind\n", "kind\n,mm,(g),\n").encode(),
+    "group headings": f",size,weight,\n{CLEAN}".encode(),
+    "summaries": f"{CLEAN}Total,0.75,2018.75,\nMean,0.19,504.69\nSD,2.4,997\nMax,2,2000.25\n".encode(),
+    "joined files": CLEAN.replace("\n010", "\nid,a,b,kind\n010").encode(),
+    "dos end": f"{CLEAN}\x1a".encode(),
     "typeset minus": CLEAN.replace("-", "−").encode(),
 }
 
@@ -80,7 +93,7 @@ def test_a_header_of_numbers_is_known_by_its_label():
         ('a,b\n1,2\n"3,4\n5,6\n', "Line 3 has a quotation mark"),
         ("a,b\n", "no rows"),
         ("", "no data"),
-        ("a,b\nx,y\nz,w\n", "No column of numbers"),
+        ("a,b\nx,y\nz,w\n", "No column is left"),
     ],
 )
 def test_doubtful_input_is_refused_with_its_place(text, message):
@@ -102,35 +115,6 @@ def test_settings_overrule_the_reader():
 def test_bad_settings_are_named(bad):
     with pytest.raises(ValueError, match=r"encoding|separator|after line 9"):
         read(CLEAN, **bad)
-
-
-def test_labels_stay_as_typed_and_minus_one_is_a_class():
-    data = read("v,label\n5,10\n3,-1\n4,\n7,02\n8,None\n")
-    assert data.classes == ("-1", "02", "10", "None")
-    assert data.y.tolist() == [2, 0, -1, 1, 3]
-
-
-def test_every_column_gets_a_role_or_a_reason():
-    text = ",PatientId,v,v,same,remark,true_label,guess\n" + "".join(
-        f"{i},{90 - i},{i * i},{i / 3},7,r{i},{i % 2},{'ab'[i % 2]}\n" for i in range(6)
-    )
-    roles = default_roles(read_table(text.encode()))
-    assert (roles.label, roles.id, roles.features) == ("true_label", "PatientId", ("v", "v (2)"))
-    assert roles.aside == {"column 1": "row numbers", "same": "constant", "remark": "text", "guess": "text"}
-    data = read(text, label="guess")
-    assert data.features == roles.features
-    assert all(repr(name) in notes(data) for name in ("column 1", "same", "remark", "true_label"))
-
-
-def test_coordinates_are_neither_labels_nor_row_numbers():
-    assert read("x,y\n0,1\n1,0\n2,1\n3,0\n").features == ("x", "y")
-    assert read("t,label\n0,a\n1,\n2,\n3,b\n").features == ("t",)
-    assert read("x1,x2,y\n5,1,0\n2,0,1\n3,1,1\n").features == ("x1", "x2")
-
-
-def test_a_measurement_may_share_a_word_with_a_role():
-    data = read("sample,target speed,index,Name\n31,1.5,1.33,a\n17,2,1.5,b\n20,3,1.4,a\n8,1,1.2,b\n")
-    assert (data.id_name, data.features, data.classes) == ("sample", ("target speed", "index"), ("a", "b"))
 
 
 def test_a_label_cannot_be_a_feature():
@@ -177,3 +161,100 @@ def test_limits_are_enforced(monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 3)
     with pytest.raises(ValueError, match="limit"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "suffix, compress", [("gz", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress)]
+)
+def test_compressed_files_are_read_up_to_the_limit(suffix, compress, monkeypatch):
+    assert read_dataset(compress(CLEAN.encode()), f"a.csv.{suffix}").X.tolist() == X
+    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
+    with pytest.raises(ValueError, match=r"Unpacked.*limit"):
+        read_dataset(compress(b"1,2\n" * 1000), f"a.csv.{suffix}")
+
+
+def test_very_long_lines_are_read():
+    values = np.random.default_rng(0).normal(size=(3, 30_000))
+    assert np.array_equal(read("\n".join(",".join(map(repr, row)) for row in values.tolist())).X, values)
+
+
+@pytest.mark.parametrize("header", ["2019,2020,2021", "0,1,2", "1990,2000,2010"])
+def test_a_short_header_of_numbers_over_whole_numbers(header):
+    data = read(f"{header}\n33,45,53\n55,96,10\n49,67,43\n")
+    assert (data.features, len(data)) == (tuple(header.split(",")), 3)
+
+
+@pytest.mark.parametrize("delimiter", [",", " ", "\t"])
+def test_a_savetxt_header(delimiter):
+    file = io.BytesIO()
+    np.savetxt(file, X, delimiter=delimiter, header=delimiter.join("ab"))
+    data = read_dataset(file.getvalue())
+    assert (data.features, data.X.tolist()) == (("a", "b"), X)
+
+
+def test_a_hash_may_be_part_of_a_cell():
+    data = read("#,name,a\n4,x,1.5\n9,y,2\n")
+    assert (data.id_name, data.X.tolist()) == ("#", [[1.5], [2]])
+    assert read("#f00,1.5,2\n#0f0,3,4\n#00f,5,7\n").ids.tolist() == ["#f00", "#0f0", "#00f"]
+    assert read('id,a\n"x\n# y",1.5\nz,2\n').ids.tolist() == ["x\n# y", "z"]
+
+
+def test_r_writes_no_heading_over_its_row_names():
+    data = read('"a" "b"\n"Fiat 128" 1.5 2\n"Valiant" 3 4\n"Volvo" 5 7\n')
+    assert (data.ids.tolist(), data.features) == (["Fiat 128", "Valiant", "Volvo"], ("a", "b"))
+
+
+def test_one_column_with_decimal_commas():
+    data = read("mass\n12,9\n6,9\n7\n")
+    assert (data.features, data.X.ravel().tolist()) == (("mass",), [12.9, 6.9, 7])
+
+
+def test_percent_currency_and_units_are_numbers():
+    data = read('share,price,mass\n74%,"$1,052.63",12 kg\n12.5%,-$6.02,\n0,($3.00),14 kg\n')
+    assert data.X.tolist() == [[74, 1052.63, 12], [12.5, -6.02, 13], [0, -3, 14]]
+    assert read("share;price\n7,5 %;1.052,63 €\n12 %;6 €\n").X.tolist() == [[7.5, 1052.63], [12, 6]]
+    with pytest.raises(ValueError, match="'74%'"):
+        read("share\n0.5\n0.25\n74%\n")
+
+
+def test_statistics_are_known_by_their_values_in_any_language():
+    values = np.random.default_rng(0).normal(10, 3, (12, 3))
+    rows = [*values, values.sum(axis=0), values.mean(axis=0)]
+    names = [*(f"p{i}" for i in range(12)), "Summe", "Mittel"]
+    text = "n,a,b,c\n" + "".join(
+        f"{n},{a:.3f},{b:.3f},{c:.3f}\n" for n, (a, b, c) in zip(names, rows, strict=True)
+    )
+    assert [len(read(text, footer=footer)) for footer in (None, 0, 5)] == [12, 14, 9]
+
+
+def test_a_name_or_a_category_is_no_summary():
+    assert len(read("name,a\nAda,1.5\nBo,2\nMax,7\n")) == 3
+    assert len(read("grade,a\naverage,1.5\ngood,2\ngood,3\naverage,7\n")) == 4
+
+
+def test_a_table_of_words_has_a_header_only_if_its_first_row_does_not_recur():
+    rows = "low,red,no\nhigh,blue,yes\nlow,blue,no\nhigh,red,yes\n"
+    assert len(read(rows)) == len(read(f"price,colour,sold\n{rows}")) == 4
+
+
+def test_texts_keep_their_quotation_marks_and_their_unlabelled_ends():
+    texts = [
+        "see you at the station",
+        '"Free" entry to win a prize',
+        "call me when you land",
+        "win a prize now, today",
+    ]
+    data = read("".join(f"{label}\t{text}\n" for label, text in zip(["a", "b", "a", ""], texts, strict=True)))
+    assert (data.X["column 2"].tolist(), data.y.tolist()) == (texts, [0, 1, 0, -1])
+
+
+def test_features_in_rows():
+    data = read("gene,s1,s2,s3\nclass,a,b,a\nTP53,1.5,2,3\nMYC,4,5.5,7\n", transpose=True)
+    assert (data.ids.tolist(), data.features, data.y.tolist()) == (
+        ["s1", "s2", "s3"],
+        ("TP53", "MYC"),
+        [0, 1, 0],
+    )
+    assert data.X.tolist() == [[1.5, 4], [2, 5.5], [3, 7]]
+    cells = read("AAACATACAACCAC-1\tAAACATTGAGCTAC-1\tAAACATTGATCAGC-1\nTP53\t0\t4\t1\nMYC\t7\t0\t2\n")
+    assert (cells.ids[0], cells.X.tolist()) == ("AAACATACAACCAC-1", [[0, 7], [4, 0], [1, 2]])

@@ -53,7 +53,8 @@ def read(text: Text, settings: Settings) -> Table:
 
 def _header(lines: Lines) -> tuple[list[_Attribute], str | None]:
     """The attributes, and the one that KEEL marks as the output."""
-    attributes, outputs = [], None
+    attributes: list[_Attribute] = []
+    outputs = None
     for number, line in lines:
         keyword = line.split()[0].lower()
         if keyword == "@data":

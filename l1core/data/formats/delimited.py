@@ -73,9 +73,9 @@ class _Splitter:
     def _reader(self, lines: Iterable[str], strict: bool) -> Iterator[list[str]]:
         if self.separator == " ":
             lines = (line.strip().replace("\t", " ") for line in lines)
-        quoting = csv.QUOTE_MINIMAL if self.uses_quotes else csv.QUOTE_NONE
+        quote = '"' if self.uses_quotes else None
         return csv.reader(
-            lines, delimiter=self.separator, skipinitialspace=True, strict=strict, quoting=quoting
+            lines, delimiter=self.separator, skipinitialspace=True, strict=strict, quotechar=quote
         )
 
 

@@ -55,4 +55,6 @@ def _parse(text: Text) -> nx.Graph:
     if re.search(r"^\*vertices", content, re.I | re.M):
         return nx.parse_pajek([line for line in content.splitlines() if line.strip() and line[0] != "%"])
     listed = nx.parse_edgelist(content.splitlines(), create_using=nx.MultiDiGraph)
+    if all(node.isdecimal() for node in listed):
+        listed = nx.compose(nx.empty_graph(sorted(listed, key=int), nx.MultiDiGraph), listed)
     return listed if nx.overall_reciprocity(nx.DiGraph(listed)) else nx.MultiGraph(listed)

@@ -101,7 +101,7 @@ def _common_size(sizes: list[tuple[int, int]]) -> tuple[int, int]:
 
 def _names_and_classes(paths: list[PurePosixPath]) -> dict:
     """Each path below the folder that holds them all, and its first folder that is not a split such as "train"."""
-    shared = len(commonpath([path.parts[:-1] for path in paths]))
+    shared = len(PurePosixPath(commonpath([path.parent for path in paths])).parts)
     inner = [path.parts[shared:] for path in paths]
     classes = [next((name for name in parts[:-1] if name.lower() not in _SPLITS), "") for parts in inner]
     columns = {"file": text_column("/".join(parts) for parts in inner)}

@@ -51,7 +51,7 @@ def read(raw: bytes, settings: Settings) -> Table:
     )
     if encoding is None:
         raise DataError("The file is not text; give it the suffix of its format, such as .xlsx or .npz.")
-    text = Text(raw, encoding)
+    text = Text(raw.removesuffix(b"\x1a"), encoding)  # DOS ended its files with this byte.
     try:
         head = text.open().read(_HEAD)
         named = (name for name, opening in _OPENINGS.items() if re.match(opening, head, re.I))

@@ -95,7 +95,7 @@ def _without_repeats(body: Rows, headings: Row, notes: list[str]) -> Rows:
     if len(named) < 2:
         return body
     alike = np.flatnonzero(pc.fill_null(pc.equal(body.column(named[0]), headings[named[0]]), False))
-    copies = [i for i in alike if body.row(i) == headings]
+    copies = [i for i in alike.tolist() if body.row(i) == headings]
     if copies:
         notes.append(f"Skipped {counted(len(copies), 'repeat')} of the column names.")
     return body[np.delete(np.arange(len(body)), copies)]

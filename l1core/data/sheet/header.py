@@ -1,10 +1,11 @@
 """Whether the first row names the columns, and which rows under it give their units."""
 
+from collections.abc import Sequence
+
 import numpy as np
-import pyarrow.compute as pc
 
 from l1core.data.headings import names_a_role
-from l1core.data.numerals import is_number, is_word
+from l1core.data.numerals import is_number, is_quantity, is_word
 from l1core.data.sheet.rows import Row, Rows
 
 _HEAD_ROWS = 12
@@ -22,8 +23,10 @@ def is_header(rows: Rows) -> bool:
         if heading and names_a_role(heading) and not any(cell and names_a_role(cell) for cell in cells):
             return True
         if _mostly_numbers(cells):
-            over_numbers.append(heading)
-            numbers.append([cell for cell in cells if is_number(cell)])
+            # "400 nm" heads plain numbers, but "74%" over "12%" is one of them.
+            is_alike = is_quantity(heading) and not any(map(is_number, cells))
+            over_numbers.append(None if is_alike else heading)
+            numbers.append([cell for cell in cells if is_quantity(cell)])
     if not over_numbers:
         return any(map(is_word, first)) and not _recurs(rows)
     if any(map(is_word, over_numbers)):
@@ -39,10 +42,15 @@ def header_rows(rows: Rows) -> tuple[int, int]:
     """
     head = _head(rows)
     count = 1
-    while count < min(len(head), _MOST_HEADER_ROWS + 1) and not any(map(is_number, head[count])):
+    while count < min(len(head), _MOST_HEADER_ROWS + 1) and not any(map(is_quantity, head[count])):
         count += 1
-    numeric = [j for j, cells in enumerate(zip(*head[count:], strict=False)) if _mostly_numbers(list(cells))]
-    while count > 1 and not any(is_word(cell) for j, cell in enumerate(head[count - 1]) if j in numeric):
+    numeric = [j for j, cells in enumerate(zip(*head[count:], strict=False)) if _mostly_numbers(cells)]
+
+    def has_unit(row: Row) -> bool:
+        words = [(j, row[j]) for j in numeric if j < len(row) and is_word(row[j])]
+        return any(not rows[count:].has(j, word) for j, word in words)
+
+    while count > 1 and not has_unit(head[count - 1]):
         count -= 1
     if count > _MOST_HEADER_ROWS:
         return 0, 1
@@ -53,17 +61,16 @@ def _head(rows: Rows) -> list[Row]:
     return [rows.row(i) for i in range(min(len(rows), _HEAD_ROWS))]
 
 
-def _mostly_numbers(cells: list[str | None]) -> bool:
-    return sum(map(is_number, cells)) > sum(map(is_word, cells))
+def _mostly_numbers(cells: Sequence[str | None]) -> bool:
+    return sum(map(is_quantity, cells)) > sum(is_word(cell) and not is_quantity(cell) for cell in cells)
 
 
 def _recurs(rows: Rows) -> bool:
     """Whether the first row's words come again in their columns, as categories and the nodes of edges do."""
     first, body = rows.row(0), rows[1:]
     if len(first) == 2:
-        return any(pc.index(body.column(j), cell).as_py() >= 0 for j in (0, 1) for cell in first if cell)
-    again = sum(pc.index(body.column(j), cell).as_py() >= 0 for j, cell in enumerate(first) if cell)
-    return 3 * again >= len(first)
+        return any(body.has(j, cell) for j in (0, 1) for cell in first)
+    return 3 * sum(body.has(j, cell) for j, cell in enumerate(first)) >= len(first)
 
 
 def _is_axis(headings: list[str], columns: list[list[str]]) -> bool:

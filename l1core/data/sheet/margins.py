@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from l1core.data.dataset import DataError
 from l1core.data.numerals import is_word
@@ -75,11 +74,7 @@ def _end_of_data(rows: Rows, top: int, typical: Row) -> int:
         place, first = next((j, cell) for j, cell in enumerate(row) if cell)
         summary = _SUMMARY.fullmatch(first)
         # "average" may also be a category, which would come earlier too.
-        if (
-            summary
-            and rows.filled[end - 1] > 1
-            and pc.index(rows[top : end - 1].column(place), first).as_py() < 0
-        ):
+        if summary and rows.filled[end - 1] > 1 and not rows[top : end - 1].has(place, first):
             summaries.append((end, summary))
         elif not _is_remark(row, typical):
             break

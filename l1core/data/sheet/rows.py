@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from l1core.data.assembly import trimmed
 from l1core.data.limits import check_shape
@@ -36,6 +37,10 @@ class Rows:
     def column(self, index: int) -> pa.Array:
         """Return one column, null where a row is too short for it."""
         return self.cells.take(pa.array(self.starts + index, mask=self.lengths <= index))
+
+    def has(self, column: int, cell: str | None) -> bool:
+        """Whether any row has this text in that column."""
+        return cell is not None and pc.index(self.column(column), cell).as_py() >= 0
 
     def quote(self, indices: Iterable[int]) -> list[str]:
         """Return rows as they would be read aloud, for a note."""
