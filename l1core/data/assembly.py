@@ -52,9 +52,9 @@ def from_columns(
             example = texts[j][words[j].argmax()].as_py()
             if parsed := parse_with_unit(pa.chunked_array([texts[j]]), example, known_decimal):
                 numbers[j], words[j] = parsed[0], False
-                units.append(f"{names[j]} ({parsed[1]})")
+                units.append(f"{names[j]} ({parsed[1]})" if parsed[1] else names[j])
         if units:
-            notes.append(f"Read as numbers, without their units: {listing(units)}.")
+            notes.append(f"Read as plain numbers: {listing(units)}.")
         settings = replace(settings, decimal=decimal)
     return Table(pa.table(columns), numbers.T, words.T, lines, settings, tuple(notes))
 

@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from l1core.data.headings import names_a_name
+from l1core.data.headings import names_a_date, names_a_name
 from l1core.data.numerals import MISSING, is_number
 from l1core.data.table import Table
 
 FEW_LEVELS = 20
 _MOST_CLASS_NUMBERS = 100
 _PROSE_WORDS = 4
+_LAST_YEAR = 9999
 _SAMPLE = 200
 _LETTERS_AND_DIGITS = re.compile(r"[^\W\d_].*\d|\d.*[^\W\d_]")
 _DATE_OR_TIME = re.compile(
@@ -112,6 +113,8 @@ class Column:
                 return Kind.NUMBERS
             if not len(self.known):
                 return Kind.EMPTY
+            if names_a_date(self.name) and self.known.min() > _LAST_YEAR:
+                return Kind.DATES
             return Kind.CONSTANT if self.known.min() == self.known.max() else Kind.NUMBERS
         count, filled = len(self.levels), self.levels.total()
         if not count:

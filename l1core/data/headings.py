@@ -14,6 +14,7 @@ _OUTCOME_WORDS = _words(
 _GROUP_WORDS = _words("group category type kind variety cultivar genre topic community digit")
 _GRADE_WORDS = _words("quality rating grade stage level status result segment")
 _QUANTITY_WORDS = _words("n num number count age year month week day hour time period size")
+_DATE_WORDS = _words("date datetime timestamp")
 _REMARK_WORDS = _words("note notes remark remarks comment comments")
 
 _ID_WORDS = _words("id ids uuid guid")
@@ -87,6 +88,11 @@ def hints_at_classes(heading: str) -> bool:
 def names_a_quantity(heading: str) -> bool:
     """Whether a heading is like "n_rooms" or "month", whose few whole numbers are no classes."""
     return not _QUANTITY_WORDS.isdisjoint(word.removesuffix("s") for word in words_of(heading))
+
+
+def names_a_date(heading: str) -> bool:
+    """Whether a heading is like "order date", over days or seconds that a spreadsheet or a clock counts."""
+    return not _DATE_WORDS.isdisjoint(words_of(heading)[-1:])
 
 
 def names_remarks(heading: str) -> bool:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from l1core.data import headings
 from l1core.data.column import FEW_LEVELS, Column, Kind
 from l1core.data.dataset import UnclearRole
@@ -40,7 +42,7 @@ def likely_label(features: Sequence[Column], beside: Sequence[Column]) -> str | 
         return features[0].name
     if last is None:
         raise UnclearRole(features[-1].name)
-    if first is None and len(features[0].levels) == 2:
+    if first is None and (len(features[0].levels) == 2 or _is_alone(features[1:])):
         raise UnclearRole(features[0].name)
     return None
 
@@ -95,10 +97,18 @@ def _verdict(columns: Sequence[Column]) -> bool | None:
         return True
     is_last = end.table.position[end.name] > end.table.position[others[0].name]
     if headings.is_anonymous(end.name):
+        if len(end.levels) > FEW_LEVELS:
+            return not any(column.is_numeric and column.is_whole for column in others)
         return is_last or bool(end.known.min() <= 1)
     if headings.in_series(end.name, others[0].name) or headings.names_a_quantity(end.name):
         return False
-    return True if is_last and len(end.levels) == 2 else None
+    is_sorted = bool((np.diff(end.known) >= 0).all())
+    return True if (is_last and len(end.levels) == 2) or (is_sorted and _is_alone(others)) else None
+
+
+def _is_alone(others: Sequence[Column]) -> bool:
+    """Whether none of the other columns could be classes."""
+    return not any(column.holds_classes for column in others[:_MOST_COMPARED])
 
 
 def _is_foretold(end: Column, others: Sequence[Column]) -> bool:

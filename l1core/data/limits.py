@@ -6,17 +6,20 @@ import zipfile
 from l1core.data.dataset import DataError
 
 MAX_BYTES = 1_000_000_000
+# JSON and the graph formats become Python objects, which take ten to twenty times the room.
+MAX_MARKUP_BYTES = 200_000_000
 MAX_POINTS = 2_000_000
 MAX_COLUMNS = 100_000
 MAX_SPARSE_COLUMNS = 2_000_000
 MAX_CELLS = 100_000_000
 
 
-def check_bytes(size: int, what: str = "The file") -> None:
-    """Refuse a file, or its unpacked content, of more than ``MAX_BYTES``."""
-    if size > MAX_BYTES:
+def check_bytes(size: int, what: str = "The file", limit: int | None = None) -> None:
+    """Refuse a file, or its unpacked content, of more than ``limit`` or else ``MAX_BYTES``."""
+    limit = limit or MAX_BYTES
+    if size > limit:
         raise DataError(
-            f"{what} is {size / 1e6:,.0f} MB, over the limit of {MAX_BYTES / 1e6:,.0f} MB; use a part of it."
+            f"{what} is {size / 1e6:,.0f} MB, over the limit of {limit / 1e6:,.0f} MB; use a part of it."
         )
 
 

@@ -25,9 +25,11 @@ _EITHER_NUMBER = re.compile("|".join(pattern.removeprefix("(?i)") for pattern in
 _MISSING_WORDS = frozenset(_MISSING_NUMBER.to_pylist())
 _SAMPLE = 50_000
 _CURRENCY = "[A-Z]{0,2}[$€£¥₹₩]"
+_DIGITS = r"[\d.,\s]*\d"
 _WITH_UNIT = re.compile(
-    rf"[-+−(]?(?P<before>{_CURRENCY})\s*-?\d[\d.,\s]*\)?"
-    rf"|[-+−]?[\d.,\s]*\d\s*(?P<after>[%‰]|{_CURRENCY}|°[CF]?|(?<=\s)[^\W\d][\w/]{{0,5}})"
+    rf"[-+−(]?(?P<before>{_CURRENCY})-?{_DIGITS}\)?"
+    rf"|[-+−]?{_DIGITS}\s*(?P<after>[%‰]|{_CURRENCY}|°[CF]?|(?<=\s)[^\W\d][\w/]{{0,5}})"
+    rf"|\({_DIGITS}\)|{_DIGITS}-"
 )
 
 
@@ -87,9 +89,9 @@ def parse_with_unit(
     match = _WITH_UNIT.fullmatch(example)
     if not match:
         return None
-    unit = match["before"] or match["after"]
-    bare = pc.utf8_trim_whitespace(pc.replace_substring(cells, unit, "", max_replacements=1))
-    bare = pc.replace_substring_regex(bare, r"^\((.*)\)$", r"-\1")  # An accountant's minus.
+    unit = match["before"] or match["after"] or ""
+    bare = pc.utf8_trim_whitespace(pc.replace_substring(cells, unit, "")) if unit else cells
+    bare = pc.replace_substring_regex(bare, r"^\((.+)\)$|^([^-]+)-$", r"-\1\2")  # Accountants' (5) and 5-.
     values, words = parse(bare, decimal or find_decimal(bare)[0])
     unmarked = pc.fill_null(pc.equal(bare, cells), False).to_numpy()
     # Among percentages, a plain 0.5 could be a half or half a percent.

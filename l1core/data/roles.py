@@ -108,7 +108,9 @@ def _reason_aside(column: Column, is_first: bool) -> str | None:
         return column.kind.value
     if column.is_numeric and _numbers_the_rows(column, is_first):
         return _ROW_NAMES
-    if not column.is_numeric and headings.names_remarks(name) and 2 * column.levels.total() < len(column):
+    if (column.kind == Kind.PROSE or headings.names_remarks(name)) and 2 * column.levels.total() < len(
+        column
+    ):
         return _REMARKS
     return _BESIDE if name in table.beside else None
 

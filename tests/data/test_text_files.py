@@ -39,6 +39,8 @@ SAVED = {
     "summaries": f"{CLEAN}Total,0.75,2018.75,\nMean,0.19,504.69\nSD,2.4,997\nMax,2,2000.25\n".encode(),
     "joined files": CLEAN.replace("\n010", "\nid,a,b,kind\n010").encode(),
     "dos end": f"{CLEAN}\x1a".encode(),
+    "minus in brackets": CLEAN.replace("-3.25", "(3.25)").encode(),
+    "trailing minus": CLEAN.replace("-3.25", "3.25-").encode(),
     "typeset minus": CLEAN.replace("-", "−").encode(),
 }
 
@@ -91,6 +93,9 @@ def test_a_header_of_numbers_is_known_by_its_label():
         ("a\tb\n5\t1,234\n7\t2,500\n", "Line 2, column 'b': the comma in '1,234'"),
         ("a;b\n1.5;2,5\n2.5;3,5\n4.5;6\n", "Line 2, column 'b': '2,5'"),
         ('a,b\n1,2\n"3,4\n5,6\n', "Line 3 has a quotation mark"),
+        ("n,b\np,oops\nq,2\nr,6\n", "Line 2, column 'b': 'oops'"),
+        ("a,b\n1.5,2,3\n4,5,6\n", "Line 1 has 2 cells where others have 3"),
+        ("id,a\nx,2,3\ny,5,6\n", "Line 1 has 2 cells where others have 3"),
         ("a,b\n", "no rows"),
         ("", "no data"),
         ("a,b\nx,y\nz,w\n", "No column is left"),
@@ -246,6 +251,12 @@ def test_texts_keep_their_quotation_marks_and_their_unlabelled_ends():
     ]
     data = read("".join(f"{label}\t{text}\n" for label, text in zip(["a", "b", "a", ""], texts, strict=True)))
     assert (data.X["column 2"].tolist(), data.y.tolist()) == (texts, [0, 1, 0, -1])
+
+
+def test_one_text_a_line():
+    texts = ["Well, see you at the station", "call me when you land", "Yes, no, or else 1,000 times maybe"]
+    assert read("\n".join(["text", *texts])).X["text"].tolist() == texts
+    assert read("\n".join(texts)).X["column 1"].tolist() == texts
 
 
 def test_features_in_rows():

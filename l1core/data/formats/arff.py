@@ -39,6 +39,7 @@ class _Attribute:
 
 def read(text: Text, settings: Settings) -> Table:
     """Read dense or sparse rows. An attribute with a list of values is a category, even one of numbers."""
+    check_shape(text.raw.count(b"\n"), 0)
     stripped = enumerate(map(str.strip, text.open()), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes, outputs = _header(lines)

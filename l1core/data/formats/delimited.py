@@ -21,6 +21,7 @@ _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ":
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _SAMPLE_CELLS = 500, 500_000, 20
 _LONGEST_CELL = 10_000_000
 _MARKS = ("#", "%")
+_PROSE_COMMAS = re.compile(r"[^,]*|(?=(\S+ ){3})([^,]|,[ \d])*+")
 _PLAIN_COMMENT = re.compile(r"[#%]([#%]|\s|$)")
 
 csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
@@ -167,8 +168,7 @@ def _find_separator(lines: list[str]) -> str:
     if (
         stripped
         and "," not in stripped[0]
-        and all(map(is_number, stripped[1:]))
-        and " " not in "".join(stripped[1:])
+        and all(is_number(line) and " " not in line for line in stripped[1:])
     ):
         return "\t"  # One column, whose commas mark decimals.
     scores = {}
@@ -181,6 +181,8 @@ def _find_separator(lines: list[str]) -> str:
         is_phrases = separator == " " and share < 1 and (share < 0.5 or not (numbers or '"' in lines[0]))
         if width > 1 and share > 1 / 3 and not is_phrases:
             scores[separator] = (share, numbers)
-    if scores:
-        return max(scores, key=scores.__getitem__)
-    return "," if not stripped or "," in stripped[0] else "\t"
+    best = max(scores, key=scores.__getitem__, default=",")
+    share, numbers = scores.get(best, (0, 0))
+    # Sentences, one a line, have commas here and there.
+    is_prose = share < 0.9 and numbers < 0.1 and all(_PROSE_COMMAS.fullmatch(line) for line in stripped)
+    return "\t" if is_prose and best == "," else best

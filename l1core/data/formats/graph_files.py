@@ -10,6 +10,7 @@ import numpy as np
 from l1core.data.assembly import from_columns, text_column
 from l1core.data.column import Column
 from l1core.data.formats.text import Text
+from l1core.data.limits import MAX_MARKUP_BYTES, check_bytes
 from l1core.data.network.affinity import with_edges
 from l1core.data.table import Settings, Table, distinct_names
 
@@ -20,6 +21,7 @@ _WEIGHTS = ("weight", "Weight", "value")
 
 def read(text: Text, settings: Settings) -> Table:
     """Read the edges with their weights, and each attribute of the nodes as a column."""
+    check_bytes(len(text.raw), limit=MAX_MARKUP_BYTES)
     graph = _parse(text)
     attributes = list(dict.fromkeys(key for _, data in graph.nodes(data=True) for key in data))
     cells = {key: [data.get(key) for _, data in graph.nodes(data=True)] for key in attributes}

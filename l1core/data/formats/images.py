@@ -7,6 +7,7 @@ from os.path import commonpath
 from pathlib import PurePosixPath
 
 import numpy as np
+import pyarrow as pa
 from PIL import Image, ImageOps
 
 from l1core.data.assembly import from_matrix, text_column
@@ -39,7 +40,7 @@ def read_images(files: Mapping[PurePosixPath, Callable[[], bytes]]) -> Table:
             image if image.width * image.height <= _LARGEST_KEPT else ImageOps.contain(image, (64, 64))
         )
         sizes.append(size)
-        check_shape(len(files), min(size[0] * size[1], _SIDE**2))
+        check_shape(len(files), len(image.getbands()) * min(size[0] * size[1], _SIDE**2))
     if not small:
         raise DataError(f"The images are damaged, or too large to open: {listing(damaged, 3)}.")
 
@@ -99,7 +100,7 @@ def _common_size(sizes: list[tuple[int, int]]) -> tuple[int, int]:
     return max(round(width * shrink), 1), max(round(height * shrink), 1)
 
 
-def _names_and_classes(paths: list[PurePosixPath]) -> dict:
+def _names_and_classes(paths: list[PurePosixPath]) -> dict[str, pa.Array]:
     """Each path below the folder that holds them all, and its first folder that is not a split such as "train"."""
     shared = len(PurePosixPath(commonpath([path.parent for path in paths])).parts)
     inner = [path.parts[shared:] for path in paths]

@@ -7,14 +7,16 @@ import pyarrow as pa
 
 from l1core.data.assembly import text_column
 from l1core.data.dataset import DataError
+from l1core.data.formats.text import decoded
 from l1core.data.formats.typed_columns import from_typed_columns
-from l1core.data.limits import check_shape
+from l1core.data.limits import MAX_MARKUP_BYTES, check_bytes, check_shape
 from l1core.data.table import Settings, Table
 
 
 def read(raw: bytes, settings: Settings) -> Table:
     """Read each key of the records as a column."""
-    text = raw.decode(settings.encoding or "utf-8-sig").strip()
+    check_bytes(len(raw), limit=MAX_MARKUP_BYTES)
+    text = decoded(raw, settings.encoding).open().read().strip()
     lines = text.split("\n")
     is_one_a_line = len(lines) > 1 and lines[0].startswith("{") and lines[0].rstrip().endswith("}")
     records = [json.loads(line) for line in lines if line.strip()] if is_one_a_line else json.loads(text)

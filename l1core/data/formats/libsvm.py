@@ -18,6 +18,7 @@ def read(text: Text, settings: Settings) -> Table:
     content = text.open().read().encode()
     if re.search(rb"^[-+\d.]+,", content, re.M):
         raise DataError("Some rows of this LIBSVM file have several labels; keep one label a row.")
+    check_shape(content.count(b"\n"), 0, content.count(b":"))
     X, y = load_svmlight_file(io.BytesIO(content), zero_based=True)
     first = 0 if (X.indices == 0).any() else 1
     check_shape(X.shape[0], X.shape[1] - first, X.nnz)

@@ -43,15 +43,19 @@ class Text:
             raise DataError(f"There is no encoding called {self.encoding!r}; try utf-8 or cp1252.") from None
 
 
-def read(raw: bytes, settings: Settings) -> Table:
-    """Read text with the ``read(text, settings)`` of its format. Any other text is a delimited table."""
+def decoded(raw: bytes, encoding: str | None) -> Text:
+    """Return the bytes with the encoding that is given, or else found."""
     encoding = (
-        settings.encoding
-        or chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=_ENCODINGS)["encoding"]
+        encoding or chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=_ENCODINGS)["encoding"]
     )
     if encoding is None:
         raise DataError("The file is not text; give it the suffix of its format, such as .xlsx or .npz.")
-    text = Text(raw.removesuffix(b"\x1a"), encoding)  # DOS ended its files with this byte.
+    return Text(raw.removesuffix(b"\x1a"), encoding)  # DOS ended its files with this byte.
+
+
+def read(raw: bytes, settings: Settings) -> Table:
+    """Read text with the ``read(text, settings)`` of its format. Any other text is a delimited table."""
+    text = decoded(raw, settings.encoding)
     try:
         head = text.open().read(_HEAD)
         named = (name for name, opening in _OPENINGS.items() if re.match(opening, head, re.I))
@@ -59,6 +63,6 @@ def read(raw: bytes, settings: Settings) -> Table:
         table = import_module(f"l1core.data.formats.{module}").read(text, settings)
     except UnicodeError:
         raise DataError(
-            f"The file is not valid {encoding} text; set the encoding, or save it as UTF-8."
+            f"The file is not valid {text.encoding} text; set the encoding, or save it as UTF-8."
         ) from None
-    return replace(table, settings=replace(table.settings, encoding=encoding))
+    return replace(table, settings=replace(table.settings, encoding=text.encoding))

@@ -14,6 +14,7 @@ from l1core.data.table import Settings, Table
 
 def read(text: Text, settings: Settings) -> Table:
     """Read the vectors. A word may be any sign, so nothing is a quotation mark or a comment."""
+    check_shape(text.raw.count(b"\n"), 0)
     lines = [(number, line.rstrip(" \n")) for number, line in enumerate(text.open(), 1) if line.strip()]
     first, size = lines[0][1].split(" "), lines[min(1, len(lines) - 1)][1].count(" ")
     if len(first) == 2:

@@ -26,7 +26,7 @@ _WEIGHT_WORDS = frozenset(
 _NOT_WEIGHT_WORDS = frozenset(
     ["time", "timestamp", "date", "year", "id", "type", "label", "distance", "dist", "length", "cost"]
 )
-_ABOUT_A_GRAPH = re.compile(r"\b(edges|edge ?list|graph|a?sym|bip)\b", re.I)
+_ABOUT_A_GRAPH = re.compile(r"\b((un)?directed\b|edge ?list|edges:)|% (a?sym|bip)\b", re.I)
 _TIMESTAMPS_FROM = 1e8
 
 
@@ -71,17 +71,17 @@ def _fit_their_names(source: Column, target: Column) -> bool:
 def _look_like_edges(source: Column, target: Column) -> bool:
     """Whether two columns hold pairs drawn from one set of names, and not the coordinates of points."""
     table = source.table
-    is_unnamed = not table.settings.header
-    if is_unnamed and len(table.columns) <= 4 and _ABOUT_A_GRAPH.search(" ".join(table.comments)):
+    if len(table.columns) <= 4 and _ABOUT_A_GRAPH.search(" ".join([*table.comments, *table.columns[:2]])):
         return True
     if len(table.columns) > 3 or len(table) < 3 or source.is_numeric != target.is_numeric:
         return False
+    is_unnamed = all(map(headings.is_anonymous, table.columns))
     if source.is_numeric and not is_unnamed and not _says(table.columns[-1], {"weight"}):
         return False
     sources, targets, nodes = _numbered_ends(source, target)
     pairs = len(np.unique(sources * len(nodes) + targets))
     shared = len(np.intersect1d(sources, targets))
-    if 10 * shared < len(nodes) or 10 * pairs < 9 * len(table):
+    if 20 * shared < len(nodes) or 10 * pairs < 9 * len(table):
         return False
     if not source.is_numeric:
         return True
@@ -94,8 +94,12 @@ def _look_like_edges(source: Column, target: Column) -> bool:
     is_grouped = any(
         np.count_nonzero(np.diff(end)) < len(np.unique(end)) < len(end) for end in (sources, targets)
     )
+    chance = (
+        (np.bincount(sources) ** 2).sum() * float((np.bincount(targets) ** 2).sum()) / (2 * len(table) ** 2)
+    )
+    avoids_repeats = pairs == len(table) and chance > 10 and 10 * pairs < len(nodes) ** 2
     if counts_nodes:
-        return is_simple or (is_grouped and 2 * loops < len(nodes))
+        return is_simple or avoids_repeats or (is_grouped and 2 * loops < len(nodes))
     return is_simple and values.min() >= 0 and len(table) >= 2 * len(nodes) and 2 * shared >= len(nodes)
 
 

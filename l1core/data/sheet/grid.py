@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from l1core.data.assembly import from_columns
 from l1core.data.dataset import DataError
+from l1core.data.headings import names_a_role
 from l1core.data.limits import check_shape
 from l1core.data.numerals import is_word
 from l1core.data.sheet.header import header_rows, is_header
@@ -74,11 +75,18 @@ def _width(rows: Rows, headings: Row) -> int:
 
 def _aligned(headings: Row, body: Rows, width: int, line: int) -> Row:
     """One heading for each column. R's ``write.table`` gives the first, of row names, none."""
-    if len(headings) == width - 1 and pc.count_distinct(body.column(0)).as_py() == len(body):
+    if len(headings) == width - 1 and _has_row_names(body) and not names_a_role(headings[0] or ""):
         return [None, *headings]
     if len(headings) < width or any(headings[width:]):
         raise _ragged(line, headings, width)
     return headings[:width]
+
+
+def _has_row_names(body: Rows) -> bool:
+    names = body.column(0).to_pylist()
+    if all(name and name.isdecimal() for name in names):
+        return len(set(names)) == len(names)
+    return any(map(is_word, names))
 
 
 def _ragged(line: int, row: Row, usual: int) -> DataError:

@@ -1,11 +1,13 @@
 """Whether the first row names the columns, and which rows under it give their units."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from l1core.data.headings import names_a_role
 from l1core.data.numerals import is_number, is_quantity, is_word
+from l1core.data.sheet.margins import is_sentence
 from l1core.data.sheet.rows import Row, Rows
 
 _HEAD_ROWS = 12
@@ -18,7 +20,8 @@ def is_header(rows: Rows) -> bool:
     first, *below = _head(rows)
     if below and len(first) + 1 == min(map(len, below)) and not any(map(is_number, first)):
         return True  # R gives the column of row names no heading.
-    over_numbers, numbers = [], []
+    over_numbers: Row = []
+    numbers = []
     for heading, *cells in zip(first, *below, strict=False):
         if heading and names_a_role(heading) and not any(cell and names_a_role(cell) for cell in cells):
             return True
@@ -28,11 +31,12 @@ def is_header(rows: Rows) -> bool:
             over_numbers.append(None if is_alike else heading)
             numbers.append([cell for cell in cells if is_quantity(cell)])
     if not over_numbers:
-        return any(map(is_word, first)) and not _recurs(rows)
+        is_prose = all(is_sentence(cell or "") for row in (first, *below[:1]) for cell in row)
+        return any(map(is_word, first)) and not is_prose and not _recurs(rows)
     if any(map(is_word, over_numbers)):
         return True
-    named = [j for j, heading in enumerate(over_numbers) if heading]
-    return _is_axis([over_numbers[j] for j in named], [numbers[j] for j in named])
+    named = [(heading, cells) for heading, cells in zip(over_numbers, numbers, strict=True) if heading]
+    return _is_axis([heading for heading, _ in named], [cells for _, cells in named])
 
 
 def header_rows(rows: Rows) -> tuple[int, int]:
@@ -46,15 +50,22 @@ def header_rows(rows: Rows) -> tuple[int, int]:
         count += 1
     numeric = [j for j, cells in enumerate(zip(*head[count:], strict=False)) if _mostly_numbers(cells)]
 
-    def has_unit(row: Row) -> bool:
-        words = [(j, row[j]) for j in numeric if j < len(row) and is_word(row[j])]
-        return any(not rows[count:].has(j, word) for j, word in words)
-
-    while count > 1 and not has_unit(head[count - 1]):
+    while count > 1 and not _gives_units(head[count - 1], numeric, rows[count:]):
         count -= 1
     if count > _MOST_HEADER_ROWS:
         return 0, 1
     return max(range(count), key=lambda i: sum(map(bool, head[i][1:]))), count
+
+
+def _gives_units(row: Row, numeric: list[int], below: Rows) -> bool:
+    """Whether words stand over the columns of numbers, in a row that is no point with a mistyped cell."""
+    if numeric and set(row) <= {None, "-"}:  # No column has a unit.
+        return True
+    filled = [j for j, cell in enumerate(row) if is_word(cell) or is_quantity(cell)]
+    units = [j for j in filled if j in numeric]
+    if not units or (len(units) == 1 < len(filled) and not re.match("units?", row[0] or "", re.I)):
+        return False
+    return not any(below.has(j, row[j]) for j in filled[:_HEAD_ROWS])
 
 
 def _head(rows: Rows) -> list[Row]:

@@ -89,17 +89,19 @@ def _is_remark(row: Row, typical: Row) -> bool:
     first, *rest = filter(None, row)
     if rest or sum(map(bool, typical)) == 1 or _is_unlabelled_text(row, typical):
         return False
-    return _is_sentence(first) or (len(row) == 1 and len(typical) > 2 and is_word(first) and " " in first)
+    is_no_id = is_word(first) and (" " in first or not first[0].isalnum())
+    return is_sentence(first) or (len(row) == 1 and len(typical) > 2 and is_no_id)
 
 
 def _is_unlabelled_text(row: Row, typical: Row) -> bool:
     """Whether a row has all its cells, and the filled ones lie in columns that hold sentences anyway."""
     return len(row) == len(typical) and all(
-        usual and _is_sentence(usual) for cell, usual in zip(row, typical, strict=True) if cell
+        usual and is_sentence(usual) for cell, usual in zip(row, typical, strict=True) if cell
     )
 
 
-def _is_sentence(cell: str) -> bool:
+def is_sentence(cell: str) -> bool:
+    """Whether a cell reads as prose, and not as a name."""
     return ": " in cell or cell.count(" ") >= 3
 
 
