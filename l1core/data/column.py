@@ -142,6 +142,8 @@ class Column:
         """Whether the values are like 0, 1, 2: small, whole and repeated, and if they are many, without gaps."""
         if self.kind != Kind.NUMBERS or self.words.any() or not self.is_whole:
             return False
+        if 2 <= len(self.levels) <= min(FEW_LEVELS, len(self.known) // 2) and 2 * len(self.known) < len(self):
+            return True  # A few codes of any size, given for a few rows.
         low, high = self.known.min(), self.known.max()
         if low < -1 or high > _MOST_CLASS_NUMBERS or not self.repeats:
             return False
@@ -163,7 +165,10 @@ class Column:
         count = len(self.levels)
         if not self.is_whole:
             return count > min(FEW_LEVELS, len(self) // 2)
-        is_scattered = count > _MOST_CLASS_NUMBERS and 2 * count < np.ptp(self.known)
+        span = np.ptp(self.known) + 1
+        if count >= 0.9 * span:  # Classes are numbered without gaps.
+            return False
+        is_scattered = count > _MOST_CLASS_NUMBERS and 2 * count < span
         return bool(is_scattered or count > max(FEW_LEVELS, len(self) // 3))
 
     @cached_property

@@ -51,12 +51,18 @@ def _marked(candidates: Sequence[Column]) -> Column | None:
     """The column that its heading or its gaps single out, wherever it stands."""
     outcomes = [column for column in candidates if headings.names_an_outcome(column.name)]
     groups = [column for column in candidates if headings.names_a_group(column.name)]
-    partly_filled = [column for column in candidates if 3 * column.levels.total() <= 2 * len(column)]
+    partly_filled = [column for column in candidates if _is_partly_filled(column)]
     if outcomes:
         return outcomes[-1]
     if len(partly_filled) == 1:
         return partly_filled[0]
     return groups[-1] if groups else None
+
+
+def _is_partly_filled(column: Column) -> bool:
+    """Whether a third of the rows or more are blank, or have -1 beside two other classes."""
+    marked = column.levels[-1] if len(column.levels) > 2 else 0
+    return 3 * (column.levels.total() - marked) <= 2 * len(column)
 
 
 def _among_descriptions(columns: Sequence[Column]) -> str | None:
