@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from l1core.data import export
-from l1core.graphs.recipe import Graph
-from l1core.ui import scripts, state
-from l1core.ui.controls import shown
-from l1core.ui.scene import Scene, describe
+from l1core.graphs.graph import Graph
+from l1core.ui import scripts
+from l1core.ui.controls import presenting
+from l1core.ui.scene import Scene, describe, recipe_of
 
 _FORMATS = {
     "Edge list": ("csv", export.edges_csv, "One row an edge: source, target and weight, by ID."),
@@ -32,13 +32,13 @@ def export_fold(
     tables: Mapping[str, Callable[[], bytes]] | None = None,
 ) -> None:
     """Offer ``tables`` (CSV, by name), the graphs, and a script whose body is ``code``."""
-    if not shown():
+    if presenting():
         return
     fold = st.expander("Export results, graphs and a script", key="export", on_change="rerun")
     if not fold.open:
         return
     data = scene.data
-    text = scripts.script(scene, state.code_of(scene["data"]) if scene.is_own else "", code)
+    text = scripts.script(scene, code)
     with fold:
         with st.container(horizontal=True):
             for name, content in (tables or {}).items():
@@ -55,7 +55,7 @@ def export_fold(
                     help = "The IDs repeat, so an edge list would be ambiguous." if barred else help
                     content, name = (
                         partial(write, data, graph.affinity),
-                        f"{graph.recipe.kind}-graph.{suffix}",
+                        f"{recipe_of(graph).kind}-graph.{suffix}",
                     )
                     download(label, content, name, help, key=f"export{i}{suffix}", disabled=barred)
         st.caption("For SVG and PNG, point at a picture and use the buttons in its corner.")
@@ -67,8 +67,11 @@ def results_table(
 ) -> Callable[[], bytes]:
     """One row a point, with each graph's columns; those of a second graph are named after it."""
     named = {
-        name + f" ({graph.recipe.kind})" * (i > 0): values
+        f"{name} ({recipe_of(graph).kind})" if i else name: values
         for i, (graph, own) in enumerate(zip(graphs, columns, strict=True))
         for name, values in own.items()
     }
+    if scene["data"] == "drawn":  # No file holds these points.
+        x, y = scene.data.X.T
+        named |= {"class": export.class_names(scene.data.classes, scene.data.y), "x": x, "y": y}
     return partial(export.results_csv, scene.data, named)

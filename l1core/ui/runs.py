@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from l1core.graphs.recipe import Graph
-from l1core.learn.choose import Choice, choose_graph
+from l1core.graphs.graph import Graph
 from l1core.learn.cuts import minimum_cut
 from l1core.learn.iteration import PropagationRun, watch_propagation
 from l1core.learn.rls import RLS, rls_path
 from l1core.learn.spectral import Clustering, spectral_clustering
+from l1core.selection.choose import Choice, choose_graph
 from l1core.ui.scene import Scene
 from l1core.ui.settings import AUTO, SETTINGS
 
@@ -21,35 +21,38 @@ EIGENVALUES = 12
 
 def choice(scene: Scene, given: np.ndarray | None) -> Choice:
     key = None if given is None else given.tobytes()
-    return scene.remember(
-        "Choosing a graph", key, lambda progress: choose_graph(scene.data.X, given, progress=progress)
-    )
+    return scene.remember("Choosing a graph", key, lambda: choose_graph(scene.data.X, given))
 
 
 def clustering(
     scene: Scene, graph: Graph, k: int, laplacian: str = "symmetric", assign: str = "kmeans"
 ) -> Clustering:
-    options: dict[str, Any] = {"laplacian": laplacian, "assign": assign, "points": graph.points}
+    options: dict[str, Any] = {"laplacian": laplacian, "assign": assign}
     key = graph.recipe, k, laplacian, assign
-    return scene.remember("Clustering", key, lambda _: spectral_clustering(graph.affinity, k, **options))
+    return scene.remember("Clustering", key, lambda: spectral_clustering(graph, k, **options))
 
 
-def cluster_count(scene: Scene, graph: Graph | None = None) -> int:
-    """The setting; by default the number of classes or, without any, the eigengap's choice."""
-    count, size = scene["clusters"], len(scene.data.X)
-    if count == AUTO and len(scene.data.classes) > 1:
+def first_graph(scene: Scene, given: np.ndarray | None) -> Graph:
+    """The graph that the learners' pages are set to."""
+    return choice(scene, given).graph if scene["graph"] == AUTO else scene.graph(scene["graph"])
+
+
+def cluster_count(scene: Scene) -> int:
+    """The setting; by default the number of classes or, without two, the eigengap's choice."""
+    count, size = scene["clusters"], len(scene.data.y)
+    if count == AUTO and scene.has_classes:
         count = len(scene.data.classes)
     elif count == AUTO:
-        count = clustering(scene, graph or scene.graph("l1"), min(EIGENVALUES - 4, size)).suggested_k
+        count = clustering(scene, first_graph(scene, None), min(EIGENVALUES - 4, size)).suggested_k
     return int(np.clip(count, 2, min(size, (SETTINGS["clusters"].span or (0, 0))[1])))
 
 
 def splits(scene: Scene, graph: Graph) -> dict[str, np.ndarray]:
     """The exact minimum cut and the two relaxed balanced cuts of a small graph; none for a large one."""
-    if len(graph.points) > CUT_POINTS:
+    if graph.n_nodes > CUT_POINTS:
         return {}
     return {
-        "Minimum cut": scene.remember("Cutting", graph.recipe, lambda _: minimum_cut(graph.affinity)[0]),
+        "Minimum cut": scene.remember("Cutting", graph.recipe, lambda: minimum_cut(graph.affinity)[0]),
         "Ratio cut": clustering(scene, graph, 2, "unnormalised", "sign").labels,
         "Normalised cut": clustering(scene, graph, 2, "symmetric", "sign").labels,
     }
@@ -62,26 +65,26 @@ def propagation(scene: Scene, graph: Graph) -> PropagationRun:
     return scene.remember(
         "Propagating",
         key,
-        lambda _: watch_propagation(graph.affinity, given, method, start=start, points=graph.points),
+        lambda: watch_propagation(graph, given, method, start=start),
     )
 
 
 def grid_links(scene: Scene, graph: Graph) -> sparse.csr_matrix:
-    return scene.remember("Shading the plane", graph.recipe, lambda _: graph.link(scene.grid))
+    return scene.remember("Shading the plane", graph.recipe, lambda: graph.link(scene.grid))
 
 
 def rls_options(scene: Scene) -> dict[str, Any]:
     return {
         "mu": scene["mu"],
-        "ridge": scene.value("ridge"),
+        "ridge": scene["ridge"],
         "laplacian": scene["smoother"],
         "kernel": scene["boundary"],
     }
 
 
 def rls(scene: Scene, graph: Graph) -> tuple[RLS, ...]:
-    options: dict[str, Any] = rls_options(scene) | {"steps": 25 if len(graph.points) <= 5000 else 10}
+    options: dict[str, Any] = rls_options(scene) | {"steps": 25 if graph.n_nodes <= 5000 else 10}
     key = graph.recipe, scene.given.tobytes(), *options.values()
     return scene.remember(
-        "Solving along μ", key, lambda _: rls_path(graph.points, graph.affinity, scene.given, **options)
+        "Solving along μ", key, lambda: rls_path(graph.points, graph, scene.given, **options)
     )

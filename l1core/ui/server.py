@@ -1,18 +1,23 @@
 """Starting the app, and what the server needs besides the pages."""
 
+import asyncio
+import secrets
+import sys
 import threading
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from importlib import import_module
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
-from streamlit.web import cli
 
 import l1core
 
@@ -33,6 +38,7 @@ _HEAD = (
     f'<script type="module" async src="{PLOTLY_URL}"></script>'
     '<script>window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href }</script>'
 )
+COOKIE = "l1core_visitor"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 _PACKAGE = Path(__file__).parents[1]
@@ -60,11 +66,40 @@ def routes(pages: Iterable[str]) -> list[Route]:
     return [Route("/{base:path}" + PLOTLY_URL, plotly), *(Route(f"/{name}", page) for name in ("", *pages))]
 
 
+def recognise_visitors(app: ASGIApp) -> ASGIApp:
+    """Middleware that gives each browser a random cookie with its first page. Its own data is kept under it."""
+
+    async def serve_request(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if headers.get("content-type", "").startswith("text/html"):
+                    cookie = f"{COOKIE}={secrets.token_hex(16)}; Path=/; HttpOnly; SameSite=Lax"
+                    headers.append("set-cookie", cookie)
+            await send(message)
+
+        is_new = scope["type"] == "http" and COOKIE not in Request(scope).cookies
+        await app(scope, receive, with_cookie if is_new else send)
+
+    return serve_request
+
+
+async def _sweep_the_store() -> None:
+    """Drop what visitors have left for too long, also while nobody comes."""
+    while True:
+        await asyncio.sleep(60)
+        from l1core.ui.store import drop_expired
+
+        drop_expired()
+
+
 @asynccontextmanager
-async def warming_up(_: Any) -> AsyncIterator[None]:
-    """Load the solver, or on a first run start to compile it, while the browser is still loading the page."""
+async def lifespan(_: Any) -> AsyncIterator[None]:
+    # Load the solver, or on a first run start to compile it, while the browser is still loading the page.
     threading.Thread(target=lambda: l1core.lasso_graph([[0], [1], [3]]), daemon=True).start()
+    sweeper = asyncio.create_task(_sweep_the_store())
     yield
+    sweeper.cancel()
 
 
 def stay_offline() -> None:
@@ -72,9 +107,15 @@ def stay_offline() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def serve(host: str = "127.0.0.1", port: int = 8501) -> None:
-    """Run the app until it is interrupted."""
-    flags = [f"--server.address={host}", f"--server.port={port}"]
-    if host not in LOOPBACK:  # a class reaches the machine under names that cannot be known here
-        flags.append("--server.allowedHosts=*")
-    cli.main(["run", str(HOME / "app.py"), *flags], prog_name="l1core")
+def serve(host: str = "127.0.0.1", port: int = 8501, proxy: str | None = None) -> None:
+    """Run the app until it is interrupted. ``proxy`` is the host name under which a local proxy offers it."""
+    # Only known names are let in, so that no web page can reach the app by pointing its own name here. But a
+    # class reaches the machine under names that cannot be known.
+    names = [*LOOPBACK, *filter(None, [proxy])] if host in LOOPBACK else ["*"]
+    config = {"server.address": host, "server.port": port, "server.allowedHosts": names}
+    if ":" in host:
+        config["browser.serverAddress"] = f"[{host}]"
+    # Streamlit reads its configuration from beside the launched file.
+    sys.argv = [str(HOME / "app.py")]
+    sys.path.insert(0, str(HOME))
+    import_module("app").app.run(config=config)

@@ -1,15 +1,17 @@
 """Every setting of the app: its name in links and lessons, its default, its range and its help."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from l1core.data.catalogue import SHAPES, TABLES
-from l1core.graphs.recipe import TITLES
+from l1core.graphs.kinds import KINDS
+from l1core.graphs.recipe import Recipe
+from l1core.learn.classifiers import CLASSIFIERS
 
 AUTO = "auto"
 OWN_DATA = {"upload": "Your file", "drawn": "Your drawing"}
+TRUE_LABEL = -2
 Settings = dict[str, Any]
 
 
@@ -23,7 +25,7 @@ class Setting:
     label: str
     help: str
     default: Any
-    options: Mapping[str, str] | None = None
+    options: dict[str, str] | None = None
     span: tuple[float, float] | None = None
 
     def parse(self, text: str) -> Any:
@@ -53,12 +55,12 @@ def write(value: Any) -> str:
     return str(int(value) if isinstance(value, bool) else value)
 
 
-def _graphs(*kinds: str) -> dict[str, str]:
-    return {kind: f"{TITLES[kind]} graph" for kind in kinds}
-
-
-PANELS = _graphs("l1", "knn", "mutual_knn", "epsilon", "full")
-_LEARNING = PANELS | _graphs("dot")
+GRAPHS = {name: f"{kind.title} graph" for name, kind in KINDS.items()}
+_LEARNERS = {name: name for name in CLASSIFIERS} | {
+    "propagation": "Label propagation",
+    "rls": "Laplacian RLS",
+    "clustering": "Spectral clustering",
+}
 _DATA = {key: SHAPES[key].title for key in SHAPES} | {key: TABLES[key].title for key in TABLES} | OWN_DATA
 _SWEPT = {
     "lam": "λ",
@@ -76,7 +78,19 @@ SETTINGS = {
     "data": Setting(
         "Data", "The points that every page works on; upload your own on the Data page.", "moons", _DATA
     ),
-    "size": Setting("Points", "How many points to generate.", AUTO, span=(10, 20_000)),
+    "file": Setting("File", "Which of this browser's files or drawings; it means nothing to any other.", ""),
+    "source": Setting(
+        "Source",
+        "Adjust the current data, upload a file, or draw points with the mouse.",
+        "adjust",
+        {"adjust": "Adjust", "upload": "Upload", "draw": "Draw"},
+    ),
+    "brush": Setting("Class", "The class of the next points.", 0, span=(-1, 4)),
+    "spray": Setting("Points a dab", "A click makes one dab, and a stroke a row of them.", 12, span=(1, 40)),
+    "spread": Setting("Spread", "How far the sprayed points scatter.", 0.25, span=(0.05, 1.0)),
+    "size": Setting(
+        "Points", "How many points to generate, or to draw from a table.", AUTO, span=(10, 20_000)
+    ),
     "noise": Setting(
         "Noise",
         "For a shape, a multiple of its usual noise; for a table, a share of each column's spread.",
@@ -129,7 +143,7 @@ SETTINGS = {
         "σ · width", "The Gaussian's width, in the units of the scaled columns.", AUTO, span=_ANY
     ),
     "k": Setting(
-        "k · neighbours", "How many nearest points each point picks in a kNN graph.", 10, span=(1, 100)
+        "k · neighbours", "How many nearest points each point picks in a kNN graph.", Recipe.k, span=(1, 100)
     ),
     "epsilon": Setting("ε · radius", "The ε graph joins points that are closer than this.", AUTO, span=_ANY),
     "kernel": Setting(
@@ -155,9 +169,9 @@ SETTINGS = {
     ),
     "weighted": Setting("Gaussian edge weights", "Off, every edge of a kNN, ε or full graph weighs 1.", True),
     # Compare graphs, and the chosen point
-    "left": Setting("Left panel", "The graph in this panel.", "l1", PANELS),
-    "middle": Setting("Middle panel", "The graph in this panel.", "knn", PANELS),
-    "right": Setting("Right panel", "The graph in this panel.", "epsilon", PANELS),
+    "left": Setting("Left panel", "The graph in this panel.", "l1", GRAPHS),
+    "middle": Setting("Middle panel", "The graph in this panel.", "knn", GRAPHS),
+    "right": Setting("Right panel", "The graph in this panel.", "epsilon", GRAPHS),
     "match": Setting(
         "Match edge counts",
         "Set k and ε so that those graphs have about as many edges as the L1 graph.",
@@ -193,10 +207,10 @@ SETTINGS = {
         "Graph",
         "The graph to learn on; Auto chooses one, with its own settings, and says why.",
         "l1",
-        {AUTO: "Auto"} | _LEARNING,
+        {AUTO: "Auto"} | GRAPHS,
     ),
     "versus": Setting(
-        "Beside", "A second graph to watch on the same timeline.", "none", {"none": "Nothing"} | _LEARNING
+        "Beside", "A second graph to watch on the same timeline.", "none", {"none": "Nothing"} | GRAPHS
     ),
     "clusters": Setting(
         "Clusters",
@@ -224,6 +238,9 @@ SETTINGS = {
     ),
     "draw": Setting("Label seed", "Which points get the labels.", 0, span=(0, 9999)),
     "clicks": Setting("Clicked labels", "Labels given or removed by clicking, as (row, class) pairs.", ()),
+    "pen": Setting(
+        "Clicking a point", "What clicking a point in the picture does.", AUTO, span=(TRUE_LABEL, 9999)
+    ),
     "method": Setting(
         "Method",
         "The update that is repeated. The first levels the classes' values if they come out flat.",
@@ -256,7 +273,8 @@ SETTINGS = {
     ),
     "ridge": Setting(
         "γ · ridge weight",
-        "The penalty on the size of the hyperplane's weights; not the lasso's λ.",
+        "The penalty on the size of the hyperplane's weights; not the lasso's λ. The automatic one applies to "
+        "the points centred and scaled to length 1, and any other to the points as they are.",
         AUTO,
         span=(1e-6, 10.0),
     ),
@@ -271,7 +289,7 @@ SETTINGS = {
         "Learner",
         "What each graph is used for, and judged by.",
         "propagation",
-        {"propagation": "Label propagation", "clustering": "Spectral clustering", "rls": "Laplacian RLS"},
+        _LEARNERS,
     ),
     "sweep": Setting(
         "Sweep",
@@ -302,14 +320,17 @@ SETTINGS = {
 }
 DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items()}
 
-ROWS = ("point", "clicks")
+# A row's number names the same point for as long as these settings stay; for a table, whatever the sample.
+ROWS_OF = dict.fromkeys(SHAPES, ("data", "size", "seed"))
 _UNITS = ("sigma", "epsilon", "mu")
+_OF_THE_DATA = ("size", "noise", "outliers", "lam", "clusters", "per_class", "focus", "point", "pen", *_UNITS)
 # Changing the first makes the others meaningless, so they return to their defaults.
 RESETS = {
-    "data": ("size", "noise", "outliers", "lam", "clusters", "per_class", "focus", *_UNITS, *ROWS),
-    "size": ROWS,
-    "limit": ROWS,
-    "seed": ("clicks",),
+    "data": (*_OF_THE_DATA, "file", "lesson"),
+    "file": _OF_THE_DATA,
+    "size": ("point",),
+    "limit": ("point",),
+    "seed": ("point",),
     "scale": _UNITS,
     "kernel": ("lam",),
     "boundary": ("mu", "ridge"),

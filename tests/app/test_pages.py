@@ -4,15 +4,21 @@ import contextlib
 import io
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from l1core.data.catalogue import SHAPES, TABLES
+from l1core import LaplacianRLS, Recipe
+from l1core.data.catalogue import SHAPES, TABLES, load
+from l1core.learn.labels import draw_labels
+from l1core.ui import sweeps
 from l1core.ui.lessons import lesson_files, read_lesson
 from l1core.ui.links import read_link, write_link
+from l1core.ui.scene import Scene
 from l1core.ui.server import PAGES
 from l1core.ui.settings import DEFAULTS, SETTINGS
 from l1core.ui.text import literal
@@ -35,16 +41,25 @@ def switch(app, page):
 
 
 def steps(app):
-    return json.loads(app.main.get("bidi_component")[0].proto.json)["steps"]
+    return json.loads(app.main.get("bidi_component")[1].proto.json)["steps"]
 
 
 def faults(app):
     return [element.value for element in (*app.exception, *app.error)]
 
 
+def widget(app, name):
+    return next(element for element in app if str(getattr(element, "key", "")).startswith(f"{name}-"))
+
+
 def upload(app, name, text):
-    switch(app, "data").segmented_control(key="source").set_value("Upload").run()
+    widget(switch(app, "data"), "source").set_value("upload").run()
     return app.file_uploader[0].set_value((name, text.encode(), "text/csv")).run()
+
+
+def own(app):
+    tab = app.session_state["tab"]
+    return tab.visitor.own(tab.settings["file"])
 
 
 def run_script(app):
@@ -98,11 +113,50 @@ ENDS = [
 @pytest.mark.parametrize("ends", ENDS)
 def test_the_ends_of_the_ranges_give_a_result(data, ends):
     app = visit(**{"data": data, "size": 60, "versus": "epsilon"} | ends)
-    assert not app.warning
+    assert [w.value for w in app.warning if "There is no point" not in w.value] == []
     for page in ("compare", "data", "clustering", "rls", "propagation", "lasso"):
         assert not faults(switch(app, page)), page
     for view in ("path", "pruning"):
-        assert not faults(app.segmented_control(key="set_view").set_value(view).run()), view
+        assert not faults(widget(app, "view").set_value(view).run()), view
+
+
+@pytest.mark.parametrize("data", [*SHAPES, *TABLES])
+@pytest.mark.parametrize(
+    "settings", [{}, {"lam": 0.1, "kernel": "linear"}, {"kernel": "gaussian", "scale": "auto"}]
+)
+def test_the_app_resolves_auto_as_the_library_does(data, settings):
+    X, app = load(data, size=150).X, visit(data=data, size=150, **settings)
+    graph = Recipe("l1", **settings).build(X)
+    assert edge_counts(app)[0] == f"{graph.n_edges:,}"
+    assert (widget(app, "lam").value, widget(app, "l2").value) == (graph.recipe.lam, graph.recipe.l2)
+    if not settings:
+        assert widget(app, "epsilon").value == Recipe("epsilon").resolve(X).epsilon
+
+
+def test_the_apps_ridge_is_the_librarys_on_clouds_far_from_the_origin():
+    data = load("clouds", size=100)
+    X, rows = data.X + 500, zip(data.X + 500, data.y, strict=True)
+    app = upload(visit(), "far.csv", "a,b,label\n" + "".join(f"{a},{b},c{c}\n" for (a, b), c in rows))
+    given = draw_labels(data.y, 3)
+    right = (LaplacianRLS("l1").fit(X, given).transduction_ == data.y)[given < 0].mean()
+    assert right > 0.95
+    assert steps(switch(app, "rls"))[-1]["plots"][0]["subtitle"].startswith(f"{right:.1%}")
+
+
+def test_a_kind_of_graph_that_is_registered_reaches_every_page(tmp_path):
+    extending = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
+    (tmp_path / "shared_kind.py").write_text(re.search(r"```python\n(.*?)```", extending, re.S)[1])
+    check = f"""
+import sys
+sys.path.append({str(tmp_path)!r})
+import shared_kind
+from tests.app.test_pages import PAGES, faults, steps, switch, visit
+app = visit(left="shared", graph="shared", size=60, values=3)
+assert not [page for page in PAGES if faults(switch(app, page))]
+print(*(steps(switch(app, page))[-1]["plots"][0]["title"] for page in ("compare", "rls")), sep=", ")
+"""
+    printed = subprocess.check_output([sys.executable, "-X", "utf8", "-c", check], encoding="utf-8")
+    assert printed == "Shared neighbours · k = 10, Shared neighbours · k = 10\n"
 
 
 def test_a_degenerate_graph_is_diagnosed_in_words():
@@ -126,7 +180,7 @@ def test_a_lesson_starts_with_one_click(name):
 
 def test_presenting_keeps_only_the_lessons_controls():
     app = visit(lesson="2-epsilon", data="blobs", present=1)
-    assert [slider.key for slider in app.select_slider] == ["set_epsilon"]
+    assert [slider.label for slider in app.select_slider] == ["ε · radius (auto)"]
     assert not app.selectbox
 
 
@@ -148,34 +202,40 @@ def test_a_version_1_link_keeps_its_meaning():
 
 def test_an_upload_survives_pages_and_failures_and_stays_private():
     app = upload(visit(values=3), "mine.csv", TABLE)
-    data = app.session_state["own_data"]["upload"]
+    data = own(app).data
     assert (data.X.shape, data.classes, data.ids[3]) == ((40, 2), ("*x*", "<b>y"), "p3")
     for page in PAGES:
         assert not faults(switch(app, page)), page
     upload(app, "bad.csv", "a,b\n1,2\n3,oops\n4,5\n6,7\n")
     assert "oops" in app.error[0].value
-    assert app.session_state["own_data"]["upload"] is data
-    assert app.session_state["settings"]["data"] == "upload"
-    assert "Your file" not in visit().selectbox(key="set_data").options
+    assert own(app).data is data
+    assert "Your file" not in widget(visit(), "data").options
 
 
 def test_every_page_says_that_a_large_file_is_sampled():
     app = upload(visit(limit=100), "long.csv", "a,b\n" + "".join(f"{i % 7},{i / 3}\n" for i in range(130)))
-    assert "a random 100 of the 130 rows" in switch(app, "clustering").sidebar.caption[0].value
+    assert "a random 100 of the 130 rows" in switch(app, "clustering").sidebar.get("html")[0].proto.body
 
 
 def test_clicked_labels_outlast_other_columns_and_a_visit_to_other_data():
     app = upload(visit(), "mine.csv", TABLE)
-    app.session_state["settings"] |= {"clicks": ((2, 0),), "lam": 0.25}
-    app.run().multiselect[0].unselect("b").run()
-    next(box for box in app.selectbox if box.label == "ID column").set_value("").run()
-    assert app.session_state["own_data"]["upload"].features == ("a",)
-    for data, clicks in (("moons", ()), ("upload", ((2, 0),))):
-        assert (
-            app.selectbox(key="set_data").set_value(data).run().session_state["settings"]["clicks"] == clicks
-        )
-    upload(app, "other.csv", TABLE)
-    assert app.session_state["settings"]["clicks"] == ()
+    app.session_state["tab"].visitor.set_labels(own(app), {2: "*x*"})
+    widget(app, "file_features").unselect("b").run()
+    widget(app, "file_id").set_value("").run()
+    assert own(app).data.features == ("a",)
+    for data, given in (("moons", 6), ("upload", 21)):
+        widget(switch(app, "propagation"), "data").set_value(data).run()
+        assert f"l = {given} " in steps(app)[-1]["formula"]
+
+
+def test_the_clicks_of_a_version_1_link_keep_their_points():
+    ids = load("iris", size=30, seed=4).ids
+    settings, _ = read_link({"v": "1", "data": "iris", "size": "30", "seed": "4", "clicks": "2~1_29~0"})
+    assert settings["clicks"] == ((int(ids[2]) - 1, 1), (int(ids[29]) - 1, 0))
+    assert Scene(settings).clicks == {2: 1, 29: 0}
+    app = upload(visit(v=1, data="upload", clicks="2~1", k=4), "mine.csv", TABLE)
+    assert app.session_state["tab"].visitor.labels(own(app)) == {2: "<b>y"}
+    assert widget(app, "k").value == 4
 
 
 def test_a_file_without_labels_can_be_clustered_and_swept():
@@ -216,7 +276,7 @@ def test_epsilon_is_swept_between_an_empty_and_a_full_graph_in_many_dimensions()
     app = visit(left="epsilon", middle="epsilon", right="epsilon", seeds=1)
     upload(app, "wide.csv", ",".join(f"x{j}" for j in range(300)) + f",label\n{table}")
     assert "accuracy" in switch(app, "explore").success[0].value
-    (done,) = app.session_state["sweeps"].values()
+    done = sweeps.done_so_far(sweeps.plan(Scene(app.session_state["tab"].settings, own(app)))[1])
     degrees = [2 * trial.edges / len(X) for trials in done.values() for trial in trials]
     assert len(degrees) == 7
     assert 0.5 < min(degrees) < 2

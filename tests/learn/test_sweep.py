@@ -6,7 +6,7 @@ from l1core.data.catalogue import load
 from l1core.figures.sweep import sweep_plots
 from l1core.learn.labels import draw_labels
 from l1core.learn.propagation import propagate
-from l1core.learn.sweep_results import SweepResult, Trial
+from l1core.selection.sweep_results import SweepResult, Trial
 
 WINE = load("wine")
 
@@ -19,7 +19,7 @@ def test_a_cell_equals_a_separate_run():
     given = draw_labels(WINE.y, 3, seed=1)
     labels = propagate(Recipe(lam=0.4, sigma_factor=0.5).build(WINE.X).affinity, given).labels
     assert result.scores("l1")[1, 0, 1] == np.mean((labels == WINE.y)[given < 0]) < 1
-    assert [plot.figure().data[-1].type for plot in sweep_plots(result)][0] == "heatmap"  # noqa: RUF015
+    assert sweep_plots(result)[0].figure().data[-1].type == "heatmap"
 
 
 def test_cross_validation_does_not_see_the_label_that_it_predicts():
