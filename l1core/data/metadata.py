@@ -38,7 +38,7 @@ def with_metadata(table: Table, read: Callable[[bool | None], Table]) -> Table:
         raise DataError(
             f"No column of {metadata.name} names the graph's nodes, such as {listing(list(table.text(table.id)), 3)}."
         )
-    return _by_position(table, _with_fitting_header(metadata, len(table), read))
+    return _by_position(table, _one_row_a_line(metadata, len(table), read))
 
 
 def _namings(table: Table) -> Iterator[np.ndarray]:
@@ -97,15 +97,22 @@ def _by_name(table: Table, metadata: Table, key: str, names: dict[str, int]) -> 
     return _joined(table, _take(metadata, rows), [name for name in metadata.columns if name != key], notes)
 
 
-def _with_fitting_header(metadata: Table, count: int, read: Callable[[bool | None], Table]) -> Table:
-    """A lone column of words does not show whether it has a heading, but the number of rows does."""
+def _one_row_a_line(metadata: Table, count: int, read: Callable[[bool | None], Table]) -> Table:
+    """In a lone column, only the number of lines shows whether the first is a heading, and a blank one a row."""
     if len(metadata.columns) > 1 or metadata.settings.header is None:
         return metadata
-    if metadata.settings.header and len(metadata) == count - 1 and not names_a_role(metadata.columns[0]):
-        return read(False)
-    if not metadata.settings.header and len(metadata) == count + 1 and metadata.words[0, 0]:
-        return read(True)
-    return metadata
+    if len(metadata) == count:
+        return metadata
+    if metadata.last_line == count and metadata.settings.header and not names_a_role(metadata.columns[0]):
+        metadata = read(False)
+    elif metadata.last_line == count + 1 and not metadata.settings.header and metadata.words[0, 0]:
+        metadata = read(True)
+    above = int(bool(metadata.settings.header))
+    if metadata.last_line != count + above:
+        return metadata
+    rows = np.full(count, _ABSENT)
+    rows[metadata.lines - above - 1] = np.arange(len(metadata))
+    return _take(metadata, rows)
 
 
 def _by_position(table: Table, metadata: Table) -> Table:

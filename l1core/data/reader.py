@@ -42,7 +42,9 @@ def read_table(
     table = as_graph_or_points(_read(source, name, given), given.as_graph)
     if metadata is None:
         return table
-    return with_metadata(table, lambda header: _read(metadata, metadata_name, Settings(header=header)))
+    return with_metadata(
+        table, lambda header: _read(metadata, metadata_name, Settings(header=header), "the metadata")
+    )
 
 
 def to_dataset(
@@ -115,10 +117,10 @@ def read_dataset(source: Source, name: str | None = None, **options: Any) -> Dat
     return to_dataset(read_table(source, name, **reading), **options)
 
 
-def _read(source: Source, name: str | None, settings: Settings) -> Table:
+def _read(source: Source, name: str | None, settings: Settings, unnamed: str = "data") -> Table:
     if isinstance(source, bytes):
         check_bytes(len(source))
-        return read_file(source, name or "data", settings)
+        return read_file(source, name or unnamed, settings)
     path = Path(source)
     if path.is_dir():
         from l1core.data.formats.folder import read_folder

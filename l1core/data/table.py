@@ -66,6 +66,7 @@ class Table:
     nominal : the columns that the file declares to be categories, even if they hold numbers.
     label, id : the columns that the file declares to have these roles.
     comments : the comment lines of a text file.
+    last_line : the number of the last line of a text file or a sheet, even if that is blank.
     """
 
     cells: pa.Table
@@ -86,6 +87,7 @@ class Table:
     label: str | None = None
     id: str | None = None
     comments: tuple[str, ...] = ()
+    last_line: int = 0
 
     def __len__(self) -> int:
         return len(self.lines)

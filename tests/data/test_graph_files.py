@@ -106,6 +106,14 @@ def test_our_exports_come_back(name, write):
     assert np.array_equal(back.affinity.toarray()[np.ix_(order, order)], data.affinity.toarray())
 
 
+def test_a_directed_matrix_is_known_by_its_names():
+    data = read_dataset(b",a,b,c\na,0,2,0\nb,4,0,0\nc,0,2,0\n")
+    assert (data.ids.tolist(), data.affinity.toarray().tolist()) == (
+        list("abc"),
+        [[0, 3, 0], [3, 0, 1], [0, 1, 0]],
+    )
+
+
 def test_the_two_directions_are_averaged():
     data = read_dataset(b"source,target,weight\na,b,1\nb,a,3\nb,c,1\nc,d,1\n")
     directed = np.array([[0, 1, 0, 0], [3, 0, 1, 0], [0, 0, 0, 1], [0, 0, 0, 0]])

@@ -101,6 +101,7 @@ def test_one_column_of_metadata_needs_no_header():
         "yew",
     ]
     assert read_dataset(VECTORS, metadata=b"7\n3\n3\n7\n").y.tolist() == [1, 0, 0, 1]
+    assert read_dataset(VECTORS, metadata=b"label\n\nb\na\n\n").y.tolist() == [-1, 1, 0, -1]
     np.save(file := io.BytesIO(), np.array(["b", "a", "a", "b"]))
     assert read_dataset(VECTORS, metadata=file.getvalue(), metadata_name="y.npy").y.tolist() == [1, 0, 0, 1]
 

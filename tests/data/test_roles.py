@@ -100,7 +100,7 @@ def test_a_first_column_that_the_others_foretell_is_asked_about():
     assert read(frame[["c", "b", "a"]], names=False).classes == ("ash", "elm", "oak")
 
 
-@pytest.mark.parametrize("labels", [WORDS, CLASSES.astype(str)])
+@pytest.mark.parametrize("labels", [WORDS, CLASSES.astype(str), (100 * CLASSES).astype(str)])
 def test_the_partly_filled_column_is_the_label(labels):
     given = np.where(FEW, labels, "")
     data = read(POINTS.assign(known=given, site=rng.choice(["north", "south"], N)))
@@ -130,6 +130,10 @@ def test_labels_stay_as_typed_and_one_number_is_one_class():
 def test_the_mark_for_unlabelled(labels, marks, classes):
     text = "v,label\n" + "".join(f"{i / 2},{label}\n" for i, label in enumerate(labels.split()))
     assert read(text, unlabelled=marks).classes == classes
+
+
+def test_many_classes_are_no_measurements():
+    assert len(read(POINTS.assign(label=np.arange(N) // 2)).classes) == N // 2
 
 
 def test_a_continuous_target_is_neither_label_nor_feature():

@@ -38,6 +38,7 @@ SAVED = {
     "group headings": f",size,weight,\n{CLEAN}".encode(),
     "summaries": f"{CLEAN}Total,0.75,2018.75,\nMean,0.19,504.69\nSD,2.4,997\nMax,2,2000.25\n".encode(),
     "joined files": CLEAN.replace("\n010", "\nid,a,b,kind\n010").encode(),
+    "long preamble": ("# and so on\n" * 600 + CLEAN).encode(),
     "dos end": f"{CLEAN}\x1a".encode(),
     "minus in brackets": CLEAN.replace("-3.25", "(3.25)").encode(),
     "trailing minus": CLEAN.replace("-3.25", "3.25-").encode(),

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from l1core.data.dataset import DataError
 from l1core.data.table import Settings, Table
 
+_GZIP = b"\x1f\x8b"
 _EDGE_LISTS = (".edges", ".edgelist", ".el", ".ncol", ".cites")
 # The formats of text are told apart by their first lines, and any unknown suffix is taken for text.
 READERS = {
@@ -27,6 +28,8 @@ READERS = {
 def read_file(raw: bytes, name: str, settings: Settings) -> Table:
     """Read the bytes of a file by the suffix of its name."""
     content, inner = raw, PurePath(name)
+    if raw.startswith(_GZIP) and inner.suffix.lower() not in (".gz", ".tgz"):
+        inner = PurePath(f"{name}.gz")
     try:
         if READERS.get(inner.suffix.lower()) == "compressed":
             from l1core.data.formats.compressed import unpack

@@ -9,6 +9,7 @@ from itertools import islice, takewhile
 
 from l1core.data.dataset import DataError
 from l1core.data.formats.text import Text
+from l1core.data.limits import check_shape
 from l1core.data.numerals import is_number, is_word
 from l1core.data.sheet.grid import tabulate
 from l1core.data.sheet.header import is_header
@@ -19,12 +20,12 @@ from l1core.data.wording import counted
 # Among separators that split the lines equally well, the earlier is the less likely to be a cell's own.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _SAMPLE_CELLS = 500, 500_000, 20
-_LONGEST_CELL = 10_000_000
+_LONGEST_LINE = 10_000_000
 _MARKS = ("#", "%")
 _PROSE_COMMAS = re.compile(r"[^,]*|(?=(\S+ ){3})([^,]|,[ \d])*+")
 _PLAIN_COMMENT = re.compile(r"[#%]([#%]|\s|$)")
 
-csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
 
 
 @dataclass
@@ -54,7 +55,7 @@ class _Splitter:
                     yield line
 
         try:
-            for row in self._reader(uncommented(), strict=True):
+            for row in self.reader(uncommented(), strict=True):
                 yield start, row
                 start = 0
         except csv.Error as error:
@@ -64,14 +65,15 @@ class _Splitter:
 
     def cells(self, line: str) -> list[str]:
         """Split one line, whatever its faults."""
-        return next(self._reader([line], strict=False), [])
+        return next(self.reader([line], strict=False), [])
 
     def is_comment(self, line: str) -> bool:
         if line[1:2] == self.separator != " " or not _PLAIN_COMMENT.match(line):
             return len(self.cells(line)) != self.width
         return True
 
-    def _reader(self, lines: Iterable[str], strict: bool) -> Iterator[list[str]]:
+    def reader(self, lines: Iterable[str], strict: bool) -> Iterator[list[str]]:
+        """Split lines, comments and all."""
         if self.separator == " ":
             lines = (line.strip().replace("\t", " ") for line in lines)
         quote = '"' if self.uses_quotes else None
@@ -81,13 +83,13 @@ class _Splitter:
 
 
 class _Misquoted(DataError):
-    pass
+    """A quotation mark that opens or closes no cell."""
 
 
 def read(text: Text, settings: Settings) -> Table:
     """Read separated text, finding the separator unless ``settings`` gives it."""
     head = _head(islice(text.open(), settings.skip or 0, None))
-    sample = [line for line in head if line.strip() and not _PLAIN_COMMENT.match(line)]
+    sample = list(filter(_is_content, head))
     separator = settings.separator or _find_separator(sample)
     splitter = _Splitter(separator, _usual_width(_split(sample, separator))[0])
     try:
@@ -122,11 +124,10 @@ def _commented_header(head: list[str], splitter: _Splitter) -> int | None:
     """The place of a header behind a comment mark, as ``numpy.savetxt`` writes it."""
     above = list(takewhile(lambda line: line.startswith(_MARKS) or not line.strip(), head))
     marked = [index for index, line in enumerate(above) if _without_mark(line).strip()]
-    if (
-        not marked
-        or not above[marked[-1]].startswith("#")
-        or above[marked[-1]][1] == splitter.separator != " "
-    ):
+    if not marked:
+        return None
+    mark, following = above[marked[-1]][:2]
+    if following == splitter.separator != " " or (mark, splitter.separator) == ("%", " "):
         return None
     names = splitter.cells(_without_mark(above[marked[-1]]))
     below = _split([line for line in head[len(above) :] if line.strip()], splitter.separator)
@@ -142,17 +143,26 @@ def _without_mark(line: str) -> str:
 
 
 def _head(lines: Iterator[str]) -> list[str]:
-    head, size = [], 0
+    """The first lines, with enough of them that are neither blank nor comments."""
+    head, count, size = [], 0, 0
     for line in lines:
+        if len(line) > _LONGEST_LINE:
+            raise DataError(f"A line has more than {_LONGEST_LINE:,} characters, which is the limit.")
         head.append(line)
-        size += len(line)
-        if len(head) >= _SAMPLE_LINES or (size > _SAMPLE_CHARACTERS and len(head) > 3):
+        check_shape(len(head), 1)
+        if _is_content(line):
+            count, size = count + 1, size + len(line)
+        if count >= _SAMPLE_LINES or (size > _SAMPLE_CHARACTERS and count > 3):
             break
     return head
 
 
+def _is_content(line: str) -> bool:
+    return bool(line.strip()) and not _PLAIN_COMMENT.match(line)
+
+
 def _split(lines: list[str], separator: str) -> list[list[str]]:
-    return [row for row in _Splitter(separator)._reader(lines, strict=False) if row]
+    return [row for row in _Splitter(separator).reader(lines, strict=False) if row]
 
 
 def _usual_width(rows: list[list[str]]) -> tuple[int, float]:

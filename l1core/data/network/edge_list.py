@@ -59,11 +59,15 @@ def _could_name_nodes(column: Column) -> bool:
 
 
 def _fit_their_names(source: Column, target: Column) -> bool:
-    """A table of points may have a source and a target too, but then has features, and no value in both."""
+    """A table of points may have a source and a target too, but then has features, and a class or no value in both."""
     table = source.table
     others = [name for name in table.columns if name not in (source.name, target.name)]
-    if all(_says(name, _WEIGHT_WORDS | _NOT_WEIGHT_WORDS) or headings.is_blank(name) for name in others):
+    edge_words = _WEIGHT_WORDS | _NOT_WEIGHT_WORDS
+    features = [name for name in others if not _says(name, edge_words) and not headings.is_blank(name)]
+    if not features:
         return True
+    if any(name.lower() in headings.LABEL_WORDS for name in features):
+        return False
     nodes = {*source.text, *target.text}
     return len(nodes) > 2 and 5 * len(set(source.text) & set(target.text)) >= len(nodes)
 

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from l1core.data.assembly import from_columns, text_column
 from l1core.data.dataset import DataError
+from l1core.data.headings import is_anonymous
 from l1core.data.network.affinity import AS_TABLE, with_edges
 from l1core.data.network.edge_list import from_edge_list
 from l1core.data.table import Table
@@ -34,7 +35,7 @@ def _graph_in(table: Table, is_certain: bool) -> Table | None:
     if (square := _square(table)) is not None:
         matrix, names = square
         is_listed_sparsely = table.sparse is not None and table.settings.as_graph is None
-        if is_certain or is_listed_sparsely or _is_adjacency(matrix):
+        if is_certain or is_listed_sparsely or _is_adjacency(matrix, _names_rows_as_columns(table, names)):
             return _from_adjacency(table, matrix, names)
     return from_edge_list(table, is_certain)
 
@@ -56,15 +57,21 @@ def _square(table: Table) -> tuple[csr_array, list[str]] | None:
     return csr_array(np.nan_to_num(table.numbers[:, places], posinf=np.inf, neginf=-np.inf)), names
 
 
-def _is_adjacency(matrix: csr_array) -> bool:
-    """Symmetric, with zeros where there is no edge. Distances and correlations have few zeros."""
+def _names_rows_as_columns(table: Table, names: list[str]) -> bool:
+    return not all(map(is_anonymous, names)) and table.text(table.columns[0]).tolist() == names
+
+
+def _is_adjacency(matrix: csr_array, has_node_names: bool) -> bool:
+    """Zeros stand where there is no edge, while distances and correlations have few."""
     size = matrix.shape[0]
     has_gaps = 4 * (matrix.nnz - np.count_nonzero(matrix.diagonal())) <= 3 * size * (size - 1)
-    return size > 3 and has_gaps and matrix.min() >= 0 and not (matrix != matrix.T).nnz and matrix.nnz > size
+    is_symmetric = size > 3 and matrix.nnz > size and not (matrix != matrix.T).nnz
+    return has_gaps and matrix.min() >= 0 and (has_node_names or is_symmetric)
 
 
 def _from_adjacency(table: Table, matrix: csr_array, block: list[str]) -> Table:
-    others = [name for name in table.columns if name not in set(block)] if block else table.columns
+    in_block = set(block)
+    others = [name for name in table.columns if name not in in_block]
     columns = {name: table.cells[name].combine_chunks() for name in others}
     id_name = table.id
     if not table.matrix and others:

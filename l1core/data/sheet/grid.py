@@ -24,7 +24,8 @@ _CELL_BARCODE = re.compile("[ACGT]{12}")
 
 def tabulate(numbered_rows: Iterable[tuple[int, Sequence[str]]], settings: Settings) -> Table:
     """Build a table from (line number, cells) pairs, deciding whatever ``settings`` leaves open."""
-    rows, notes = without_margins(collect(numbered_rows), settings.skip, settings.footer)
+    every_row = collect(numbered_rows)
+    rows, notes = without_margins(every_row, settings.skip, settings.footer)
     transpose = settings.transpose
     if transpose is None:  # Single cells are named by their barcodes, and shipped as columns.
         transpose = len(rows.row(0)) > 2 and all(_CELL_BARCODE.search(cell or "") for cell in rows.row(0)[1:])
@@ -55,7 +56,7 @@ def tabulate(numbered_rows: Iterable[tuple[int, Sequence[str]]], settings: Setti
     if renamed := [name for name, old in zip(names, headings, strict=True) if old and name != old]:
         notes.append(f"Repeated column names were numbered: {listing(renamed)}.")
     columns = {name: body.cells.take(body.starts + j) for j, name in enumerate(names)}
-    table = from_columns(columns, body.lines, settings, notes)
+    table = replace(from_columns(columns, body.lines, settings, notes), last_line=int(every_row.lines[-1]))
     return without_statistics(table) if settings.footer is None else table
 
 
