@@ -97,6 +97,8 @@ def test_rows_that_no_label_reaches_stay_blank_and_are_counted(tmp_path, capsys)
     [
         ("graph absent.csv", "absent.csv: No such file"),
         ("graph moons.csv -o ./moons.csv", "is the input"),
+        ("graph moons.csv --as-graph", "is no graph"),
+        ("propagate moons.csv --label x", "'x' holds measurements"),
         ("graph moons.csv -o absent/out.csv", "folder that exists"),
         ("cluster moons.csv --clusters 2 -o out.xlsx", "must end in .csv"),
         ("graph moons.csv --graph knn --lam 0.1", "--lam does not apply"),
@@ -142,3 +144,63 @@ def test_a_closed_pipe_ends_quietly(file):
     os.close(writer)
     assert result.returncode == 141
     assert b"pipe" not in result.stderr.lower()
+
+
+def test_other_columns_follow_the_result(file, run):
+    rows = run("propagate", file, "--label", "kind")
+    assert list(rows[0]) == ["id", "label", "prediction", "class"]
+    assert [int(row["class"]) for row in rows] == MOONS.y.tolist()
+
+
+def test_the_users_own_graph_is_clustered_labelled_and_converted(tmp_path, run, capsys):
+    edges, known, graphml = (tmp_path / name for name in ("edges.txt", "known.csv", "out.graphml"))
+    nx.write_edgelist(graph := nx.barbell_graph(6, 0), edges, data=False)
+    known.write_text("node,side\n11,right\n0,left\n3,todo\n")
+    clusters = [row["cluster"] for row in run("cluster", edges, "--clusters", 2)]
+    assert clusters == [clusters[0]] * 6 + [clusters[-1]] * 6 != clusters[::-1]
+    rows = run("propagate", edges, "--metadata", known, "--unlabelled", "todo")
+    assert [row["prediction"] for row in rows] == ["left"] * 6 + ["right"] * 6
+    run("graph", edges, "-o", graphml)
+    assert np.array_equal(nx.to_numpy_array(nx.read_graphml(graphml)), nx.to_numpy_array(graph))
+    assert len(run("cluster", edges, "--clusters", 2, "--as-table")) == len(graph.edges)
+    for options, cause in (
+        (["--k", "3"], "--k does not apply"),
+        (["--metadata", known, "-o", known], "is the input"),
+    ):
+        assert main(["graph", str(edges), *map(str, options)]) == 1
+        assert cause in capsys.readouterr().err
+
+
+def test_an_unclear_role_stops_the_command_until_it_is_settled(tmp_path, run, capsys):
+    rows = [f"{x},{y},{i % 3}\n" for i, (x, y) in enumerate(MOONS.X.tolist())]
+    (file := tmp_path / "a.csv").write_text("".join(["u,v,origin\n", *rows]))
+    assert main(["cluster", str(file), "--clusters", "2"]) == 1
+    assert "--label 'origin'" in capsys.readouterr().err
+    assert list(run("cluster", file, "--clusters", 2, "--label", "")[0]) == ["row", "cluster"]
+
+
+def in_shell(script, file):
+    command = [*COMMAND, "graph", file, "--k", "9"]
+    return subprocess.run(
+        ["sh", "-c", script, "sh", *command], capture_output=True, text=True, cwd=file.parent
+    )
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'ulimit -f 8; PYTHONUNBUFFERED=1 "$@" > out.csv',
+        'ulimit -f 8; PYTHONUNBUFFERED= "$@" > out.csv',
+        '"$@" >&-',
+    ],
+)
+def test_output_that_is_not_written_whole_is_an_error(file, script):
+    result = in_shell(script, file)
+    assert result.returncode == 1
+    assert result.stderr.splitlines()[-1].startswith("l1core: error: standard output: ")
+
+
+def test_a_closed_standard_error_changes_no_result(file):
+    result = in_shell('"$@" 2>&-', file)
+    assert (result.returncode, result.stdout) == (0, in_shell('"$@"', file).stdout)
+    assert result.stdout.startswith("source,target,weight\n")

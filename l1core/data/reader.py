@@ -114,6 +114,8 @@ def read_dataset(source: Source, name: str | None = None, **options: Any) -> Dat
     """
     names = ["metadata", "metadata_name", *(field.name for field in fields(Settings))]
     reading = {option: options.pop(option) for option in names if option in options}
+    if options.get("features") and reading.get("as_graph") is None:
+        reading["as_graph"] = False  # Only points have features.
     return to_dataset(read_table(source, name, **reading), **options)
 
 

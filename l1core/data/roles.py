@@ -16,6 +16,7 @@ AUTO = "auto"
 MEASURED = "named like a label, but holds measurements"
 _LIKE_LABEL, _LIKE_ID = "named like a label", "named like an ID"
 _ROW_NAMES, _BESIDE, _REMARKS = "row numbers", "beside the features", "remarks"
+_MOSTLY_EMPTY = "mostly empty"
 _SERIAL_NUMBERS_FROM = 100_000
 
 
@@ -57,6 +58,11 @@ def default_roles(
     asked = dict.fromkeys(features or ())
     if find_label:
         label = _find_label(table, columns, reasons, None if features is None else asked)
+    elif label is None:  # The classes are then not wanted, and would be given away as a feature.
+        hidden = [
+            name for name, reason in reasons.items() if not reason and _is_named_like_classes(columns[name])
+        ]
+        reasons.update(dict.fromkeys(hidden, _LIKE_LABEL))
     reasons.pop(label or "", None)
     if find_id:
         id = _find_id(table, columns, {name: why for name, why in reasons.items() if name not in asked})
@@ -108,11 +114,13 @@ def _reason_aside(column: Column, is_first: bool) -> str | None:
         return column.kind.value
     if column.is_numeric and _numbers_the_rows(column, is_first):
         return _ROW_NAMES
-    if (column.kind == Kind.PROSE or headings.names_remarks(name)) and 2 * column.levels.total() < len(
-        column
-    ):
+    if column.is_numeric or 2 * column.levels.total() >= len(column):
+        return _BESIDE if name in table.beside else None
+    if column.kind == Kind.PROSE or headings.names_remarks(name):
         return _REMARKS
-    return _BESIDE if name in table.beside else None
+    if name in table.beside:
+        return _BESIDE
+    return _MOSTLY_EMPTY if len(column.levels) > 1 else None  # One value among blanks is a tick in a box.
 
 
 def _is_named_like_a_label(column: Column) -> bool:
@@ -127,6 +135,11 @@ def _is_named_like_a_label(column: Column) -> bool:
     if not column.is_numeric:
         return True
     return column.is_whole and (column.holds_class_numbers or words[-1] in {*headings.LABEL_WORDS, "id"})
+
+
+def _is_named_like_classes(column: Column) -> bool:
+    is_named = headings.names_a_group(column.name) or headings.names_an_outcome(column.name)
+    return is_named and column.kind == Kind.CATEGORIES
 
 
 def _is_named_like_an_id(column: Column) -> bool:
@@ -173,7 +186,7 @@ def _find_label(
     if MEASURED in reasons.values():
         return None
     beside = [columns[name] for name, reason in reasons.items() if reason == _BESIDE]
-    free = [columns[name] for name, reason in reasons.items() if reason is None]
+    free = [columns[name] for name, reason in reasons.items() if reason in (None, _MOSTLY_EMPTY)]
     try:
         label = likely_label(free, beside)
     except UnclearRole as doubt:

@@ -108,6 +108,11 @@ def test_the_partly_filled_column_is_the_label(labels):
     assert data.features == (*"uvw", "site")
 
 
+def test_labels_that_are_not_in_use_are_no_features():
+    frame = POINTS.assign(known=np.where(FEW, WORDS, ""), ticked=np.where(FEW, "x", ""), group=WORDS)
+    assert read(frame, label="group").features == read(frame, label=None).features == (*"uvw", "ticked")
+
+
 def test_labels_stay_as_typed_and_one_number_is_one_class():
     data = read("v,label\n5,10\n3,1.0\n4,\n7,02\n8,None\n9,1\n6,2\n")
     assert (data.classes, data.y.tolist()) == (("1", "02", "2", "10", "None"), [3, 0, -1, 1, 4, 0, 2])

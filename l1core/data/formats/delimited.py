@@ -126,7 +126,7 @@ def _commented_header(head: list[str], splitter: _Splitter) -> int | None:
     marked = [index for index, line in enumerate(above) if _without_mark(line).strip()]
     if not marked:
         return None
-    mark, following = above[marked[-1]][:2]
+    mark, following = above[marked[-1]][0], above[marked[-1]][1]
     if following == splitter.separator != " " or (mark, splitter.separator) == ("%", " "):
         return None
     names = splitter.cells(_without_mark(above[marked[-1]]))

@@ -1,0 +1,157 @@
+"""The command's options."""
+
+import argparse
+import csv
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from l1core.cli.streams import fail
+
+FILE_OPTIONS = (
+    *("label", "id", "features", "unlabelled", "missing", "metadata"),
+    *("separator", "decimal", "header", "skip", "footer", "encoding", "part", "transpose", "as_graph"),
+)
+GRAPH_OPTIONS = ("lam", "kernel", "sigma", "solver", "k", "epsilon", "scale")
+
+
+def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Return those of these options that the user gave."""
+    return {name: value for name in names if (value := getattr(args, name)) is not None}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        fail(f"{message} (see {self.prog} --help)")
+        self.exit(2)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """Return the parser. It sets ``command`` to the command's name, or to None for the app."""
+    parser = _Parser(prog="l1core", description="Learning on L1 graphs. With no command, start the app.")
+    parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="default: %(default)s")
+    parser.add_argument("--port", type=port, default=8501, metavar="N", help="default: %(default)s")
+    parser.add_argument(
+        "--proxy", metavar="NAME", help="the host name under which a local proxy offers the app"
+    )
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="[COMMAND]")
+
+    def add_command(name: str, summary: str) -> Callable[..., Any]:
+        command = commands.add_parser(
+            name, help=summary, description=f"{name}: {summary}.", allow_abbrev=False
+        )
+        command.add_argument(
+            "file", type=Path, metavar="FILE", help="a table, an array, a graph, or a folder or zip of images"
+        )
+        command.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
+        command.add_argument("--threads", type=int, metavar="N", help="default: one a core")
+        _add_file_options(command.add_argument_group("reading the file").add_argument)
+        _add_graph_options(command.add_argument_group("the graph").add_argument)
+        return command.add_argument
+
+    add = add_command("graph", "write a graph's edges as CSV, or to a .npz or .graphml file")
+    add("--coefficients", action="store_true", help="write the signed, directed lasso weights")
+    add("--scheduler", metavar="ADDRESS", help="solve the L1 graph on this Dask cluster")
+    add = add_command("cluster", "write each row's cluster, found by spectral clustering")
+    add("--clusters", type=int, required=True, metavar="K", help="the number of clusters")
+    add("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")
+    add = add_command("propagate", "write each row's class, spread from the rows that have a label")
+    add("--learner", type=learner, default="propagation", metavar="NAME", help="propagation (default) or rls")
+    return parser
+
+
+def _add_file_options(add: Callable[..., Any]) -> None:
+    add("--label", metavar="COLUMN", help="the classes, blank where unknown; '' for none (default: found)")
+    add("--id", metavar="COLUMN", help="the names of the rows; '' to number them (default: found)")
+    add(
+        "--features",
+        type=_names,
+        metavar="A,B,C",
+        help="default: the other numbers, categories and free text",
+    )
+    add(
+        "--unlabelled",
+        "--unlabeled",
+        type=_names,
+        metavar="A,B",
+        help="labels that mean unknown (default: -1,unknown)",
+    )
+    add("--metadata", type=Path, metavar="FILE", help="a table of IDs and labels for the rows or nodes")
+    add("--missing", metavar="RULE", help="fill gaps with the median (default), mean or zero, or refuse")
+    add("--separator", type=_separator, metavar="CHAR", help="one character, or 'tab' (default: found)")
+    add("--decimal", metavar="MARK", help="'.' or ',' (default: found)")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
+    add("--skip", type=int, metavar="N", help="the number of lines above the table (default: found)")
+    add("--footer", type=int, metavar="N", help="the number of rows to drop at the end (default: found)")
+    add("--encoding", metavar="NAME", help="needed if not UTF-8, UTF-16 or Windows-1252")
+    add(
+        "--part",
+        "--sheet",
+        "--array",
+        metavar="NAME",
+        help="the sheet, array or zipped file that holds the points",
+    )
+    add(
+        "--transpose", action=argparse.BooleanOptionalAction, help="whether the points are the file's columns"
+    )
+    add(
+        "--as-graph", action="store_const", const=True, help="the file is an edge list or an adjacency matrix"
+    )
+    add(
+        "--as-table", action="store_const", const=False, dest="as_graph", help="the file is a table of points"
+    )
+
+
+def _add_graph_options(add: Callable[..., Any]) -> None:
+    add("--graph", type=kind, default="auto", metavar="KIND", help="l1, knn, epsilon... (default: chosen)")
+    add("--lam", type=number, metavar="X", help="the L1 graph's lambda; larger is sparser (default: auto)")
+    add("--kernel", choices=("auto", "linear", "gaussian"), help="the L1 graph's kernel")
+    add("--solver", choices=("pruned", "castnet", "lars", "cd"), help="default: pruned")
+    add("--sigma", type=number, metavar="X", help="the Gaussian width (default: auto)")
+    add("--k", type=int, metavar="N", help="the neighbours in a kNN graph (default: 10)")
+    add("--epsilon", type=number, metavar="X", help="the radius of an epsilon graph (default: auto)")
+    add("--scale", choices=("auto", "none", "zscore", "range"), help="how the columns are scaled")
+
+
+# argparse puts these functions' names in its messages: "invalid number value".
+def number(text: str) -> float | str:
+    return text if text == "auto" else float(text)
+
+
+def kind(text: str) -> str:
+    from l1core.graphs.kinds import KINDS
+
+    return _one_of(text, ["auto", *KINDS])
+
+
+def learner(text: str) -> str:
+    from l1core.learn.classifiers import CLASSIFIERS
+
+    return _one_of(text, list(CLASSIFIERS))
+
+
+def _one_of(text: str, names: list[str]) -> str:
+    """As argparse's ``choices``, which would import the library for ``--help`` too."""
+    if text not in names:
+        raise argparse.ArgumentTypeError(f"invalid choice: {text!r} (choose from {', '.join(names)})")
+    return text
+
+
+def seed(text: str) -> int:
+    if int(text) < 0:
+        raise ValueError(text)
+    return int(text)
+
+
+def port(text: str) -> int:
+    if not 0 < int(text) < 2**16:
+        raise ValueError(text)
+    return int(text)
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
+
+
+def _separator(text: str) -> str:
+    return "\t" if text in ("tab", r"\t") else text
