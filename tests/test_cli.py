@@ -75,7 +75,7 @@ def test_graph_on_a_cluster_equals_the_local_one(file, run):
 def test_cluster_finds_the_moons(file, run):
     rows = run("cluster", file, "--clusters", 2)
     assert [row["id"] for row in rows] == IDS
-    assert list(rows[0])[-1] == "cluster"
+    assert list(rows[0]) == ["id", "label", "cluster", "kind"]
     assert len({(row["cluster"], name) for row, name in zip(rows, NAMES, strict=True)}) == 2
 
 

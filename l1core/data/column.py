@@ -67,7 +67,7 @@ class Column:
     @cached_property
     def is_whole(self) -> bool:
         """Whether all the numbers are whole."""
-        return bool((self.known == np.round(self.known)).all())
+        return bool((np.isfinite(self.known) & (self.known == np.round(self.known))).all())
 
     @property
     def is_distinct(self) -> bool:

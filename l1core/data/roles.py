@@ -143,9 +143,10 @@ def _is_named_like_classes(column: Column) -> bool:
 
 
 def _is_named_like_an_id(column: Column) -> bool:
-    """Text under "name" or "sample" may be IDs or classes, which its repeats will tell."""
+    """Text under "name" or "subject" may be classes, unless it is numbered, as "S12" is."""
     if not column.is_numeric:
-        return headings.names_an_id(column.name)
+        is_numbered = headings.names_the_row(column.name) and all(level[-1].isdigit() for level in column.levels)
+        return is_numbered or headings.names_an_id(column.name)
     if headings.names_an_id(column.name) or headings.names_the_row(column.name):
         return column.is_whole
     return headings.names_a_code(column.name) and column.is_whole and column.is_distinct
@@ -171,7 +172,7 @@ def _numbers_the_rows(column: Column, is_first: bool) -> bool:
 
 def _holds_serial_numbers(column: Column) -> bool:
     """Whether whole numbers are long and nearly distinct, where those of no other column are as long."""
-    typical = np.median(np.abs(np.nan_to_num(column.table.numbers[:1000])), axis=0)
+    typical = np.median(np.abs(np.nan_to_num(column.table.numbers[:1000], posinf=0, neginf=0)), axis=0)
     long = np.flatnonzero(typical >= _SERIAL_NUMBERS_FROM).tolist()
     return long == [column.table.position[column.name]] and column.is_distinct
 

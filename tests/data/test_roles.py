@@ -50,6 +50,7 @@ def test_a_measurement_in_whole_numbers_stays_a_feature(heading):
 
 def test_a_specimen_number_may_repeat():
     assert read(POINTS.assign(**{"Specimen Number": np.arange(N) % 12 + 1})).features == tuple("uvw")
+    assert read(with_first("subject", [f"S{i % 12}" for i in range(N)])).id_name == "subject"
     serial = rng.integers(1_000_000, 1_400_000, N)
     serial[:3] = serial[3]
     assert read(with_first("serial", serial), names=False).id_name == "column 1"
