@@ -145,7 +145,9 @@ def _is_named_like_classes(column: Column) -> bool:
 def _is_named_like_an_id(column: Column) -> bool:
     """Text under "name" or "subject" may be classes, unless it is numbered, as "S12" is."""
     if not column.is_numeric:
-        is_numbered = headings.names_the_row(column.name) and all(level[-1].isdigit() for level in column.levels)
+        is_numbered = headings.names_the_row(column.name) and all(
+            level[-1].isdigit() for level in column.levels
+        )
         return is_numbered or headings.names_an_id(column.name)
     if headings.names_an_id(column.name) or headings.names_the_row(column.name):
         return column.is_whole
