@@ -9,31 +9,45 @@ import numpy as np
 from scipy import sparse
 from sklearn import base
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from l1core._numeric.work import Progress, core_count, running
-from l1core.data.arrays import as_option, as_points
+from l1core.data.arrays import as_option, as_table, is_frame, take_rows
 from l1core.data.dataset import UNLABELLED
 from l1core.data.duplicates import find_duplicates
-from l1core.graphs.graph import Graph, as_graph
+from l1core.data.preparation import fit_preparation
+from l1core.graphs.graph import Graph, as_graph, looks_like_distances
 from l1core.graphs.kinds import KINDS
 from l1core.graphs.recipe import Recipe
-from l1core.learn.class_names import name_classes, number_classes
+from l1core.learn.class_names import are_signed, name_classes, number_classes
 from l1core.learn.labels import encode_labels
 from l1core.learn.propagation import Prediction, propagate
 from l1core.learn.rls import laplacian_rls
-from l1core.learn.spectral import spectral_clustering
+from l1core.learn.spectral import check_cluster_count, spectral_clustering
 from l1core.selection.choose import graph_as_asked
+
+DISTANCES = (
+    "The matrix looks like distances, but is read as affinities, where larger means more alike. "
+    "Turn distances D into affinities first, for example by np.exp(-(D / np.median(D)) ** 2)."
+)
+SIGNED = (
+    "The labels are -1 and +1, so -1 is taken as a class and not as unlabelled. "
+    "Mark unlabelled points with NaN or None; a point that no label reaches gets 0."
+)
 
 
 class _GraphEstimator(base.BaseEstimator):
     """Checks X, and builds the graph that the ``graph`` parameter names on ``n_jobs`` threads."""
 
+    scale: str | None
+    metric: str
+    columns: Any
     n_jobs: int | None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = not self._takes_affinity
         tags.input_tags.pairwise = tags.input_tags.positive_only = self._takes_affinity
         return tags
 
@@ -53,8 +67,20 @@ class _GraphEstimator(base.BaseEstimator):
     def _check(self, X: Any, *, fitting: bool) -> Any:
         if not fitting:
             check_is_fitted(self)
-        X = validate_data(self, X, reset=fitting, accept_sparse="csr", ensure_min_samples=1 + fitting)
-        return X if self._takes_affinity else as_points(X, 1)
+        if self._takes_affinity or not is_frame(X):
+            finite = True if self._takes_affinity else "allow-nan"
+            options = {"accept_sparse": "csr", "ensure_min_samples": 1 + fitting, "ensure_all_finite": finite}
+            X = validate_data(self, X, reset=fitting, **options)
+        elif fitting:
+            # New rows' columns are matched by name, in the preparation.
+            validate_data(self, X, skip_check_array=True)
+        return X if self._takes_affinity else as_table(X, 1 + fitting)
+
+    @property
+    def _preparing(self) -> dict[str, Any]:
+        """The settings of the preparation that the user has made."""
+        settings = {"scale": self.scale, "metric": self.metric, "columns": self.columns}
+        return {name: value for name, value in settings.items() if value not in (None, "auto")}
 
     def _build(self, graph: Any, X: Any, y: np.ndarray | None, precomputed: Any) -> Graph:
         """Set ``graph_``, ``affinity_matrix_`` and ``choice_``, which is None if the graph is precomputed."""
@@ -62,10 +88,31 @@ class _GraphEstimator(base.BaseEstimator):
             as_option("graph", graph, ("auto", *KINDS, "precomputed"))
         if y is not None:
             encode_labels(y, X.shape[0])  # refuses bad labels before the slow part
-        self.choice_ = None if graph == "precomputed" else graph_as_asked(graph, X, y)
+        self.choice_ = None if graph == "precomputed" else graph_as_asked(graph, X, y, **self._preparing)
         self.graph_ = self.choice_.graph if self.choice_ else as_graph(precomputed)
         self.affinity_matrix_ = self.graph_.affinity
+        self.notes_ = self.graph_.notes
+        if not self.choice_ and looks_like_distances(getattr(precomputed, "affinity", precomputed)):
+            warnings.warn(DISTANCES, stacklevel=3)
+            self.notes_ += (DISTANCES,)
         return self.graph_
+
+
+class _GraphClassifier(base.ClassifierMixin, _GraphEstimator):
+    """Reads labels of which some are missing, in fitting and in scoring."""
+
+    def _class_notes(self) -> tuple[str, ...]:
+        return (SIGNED,) if are_signed(self.classes_) else ()
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy of `predict` on the points that ``y`` labels."""
+        predicted = self.predict(X)
+        classes, numbers = number_classes(y, signed=are_signed(self.classes_))
+        check_consistent_length(predicted, numbers, sample_weight)
+        if not (given := numbers != UNLABELLED).any():
+            raise ValueError("No point has a label, so there is nothing to score.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[given]
+        return float(np.average(predicted[given] == classes[numbers[given]], weights=weights))
 
 
 @dataclass(eq=False, repr=False)
@@ -76,6 +123,7 @@ class SpectralClustering(base.ClusterMixin, _GraphEstimator):
     ----------
     graph : "auto", "l1", "knn", "mutual_knn", "epsilon", "full", "dot", a `Recipe`, or "precomputed", for
         which X is the affinity matrix.
+    scale, metric, columns : how X is prepared, as in `fit_preparation`. They overrule those of a recipe.
     n_jobs : the most threads to use; by default one a core.
 
     Attributes
@@ -96,11 +144,15 @@ class SpectralClustering(base.ClusterMixin, _GraphEstimator):
     laplacian: str = "symmetric"
     assign: str = "kmeans"
     random_state: Any = 0
+    scale: str | None = None
+    metric: str = "auto"
+    columns: Any = None
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress | None = None) -> Self:
         """Cluster the rows of X; y is ignored. ``progress`` is called with the share of the graph built."""
         X = self._check(X, fitting=True)
+        check_cluster_count(self.n_clusters, X.shape[0])
         seed = self.random_state
         if isinstance(seed, Integral) and int(seed) < 0:
             raise ValueError(f"The random seed is {seed}; give 0 or more.")
@@ -110,17 +162,17 @@ class SpectralClustering(base.ClusterMixin, _GraphEstimator):
             self.result_ = spectral_clustering(
                 self._build(self.graph, X, None, X), self.n_clusters, **options
             )
-        self.labels_, self.notes_ = self.result_.labels, self.result_.notes
+        self.labels_, self.notes_ = self.result_.labels, self.notes_ + self.result_.notes
         if len(np.unique(self.labels_)) < self.n_clusters or self.result_.components > self.n_clusters > 1:
             warnings.warn(" ".join(self.notes_), stacklevel=2)
         return self
 
 
 @dataclass(eq=False, repr=False)
-class LabelPropagation(base.ClassifierMixin, _GraphEstimator):
+class LabelPropagation(_GraphClassifier):
     """Label propagation on a graph of the points; y = -1 is unlabelled, as are None, NaN and "".
 
-    ``graph`` and ``n_jobs`` are as in `SpectralClustering`, and ``method`` as in `propagate`.
+    ``graph``, ``scale``, ``metric``, ``columns`` and ``n_jobs`` are as in `SpectralClustering`, and ``method`` as in `propagate`.
 
     Attributes
     ----------
@@ -138,6 +190,9 @@ class LabelPropagation(base.ClassifierMixin, _GraphEstimator):
     graph: str | Recipe = "auto"
     _: KW_ONLY
     method: str = "auto"
+    scale: str | None = None
+    metric: str = "auto"
+    columns: Any = None
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, *, progress: Progress | None = None) -> Self:
@@ -147,7 +202,8 @@ class LabelPropagation(base.ClassifierMixin, _GraphEstimator):
         with self._running(progress):
             self.result_ = propagate(self._build(self.graph, X, numbers, X), numbers, self.method)
         self.transduction_ = name_classes(self.classes_, self.result_.labels)
-        self.label_distributions_, self.notes_ = self.result_.probabilities, self.result_.notes
+        self.label_distributions_ = self.result_.probabilities
+        self.notes_ += self._class_notes() + self.result_.notes
         if (self.result_.labels == UNLABELLED).any():
             warnings.warn(" ".join(self.notes_), stacklevel=2)
         return self
@@ -168,15 +224,16 @@ class LabelPropagation(base.ClassifierMixin, _GraphEstimator):
 
 
 @dataclass(eq=False, repr=False)
-class LaplacianRLS(base.ClassifierMixin, _GraphEstimator):
+class LaplacianRLS(_GraphClassifier):
     """Laplacian regularised least squares; y = -1 is unlabelled, as are None, NaN and "".
 
     ``graph`` is as in `SpectralClustering`, except that a precomputed matrix is given to ``fit`` beside X.
-    The other options are those of `rls_path`, and apply to the columns as the graph scales them.
+    The other options are those of `rls_path`, and apply to the points that ``preparation_`` gives.
 
     Attributes
     ----------
-    coef_, intercept_ : for the linear kernel, the hyperplanes in the units of X; one for two classes.
+    coef_, intercept_ : for the linear kernel, the hyperplanes; one for two classes. They are in the units of X if
+        that holds only numbers and no counts, and otherwise apply to the prepared points.
     classes_, transduction_ : the classes, and (N,) each training point's, with the given labels kept.
     result_, notes_ : the `RLS` solution, with the terms of the objective, and its notes.
     graph_, affinity_matrix_, choice_ : the `Graph`, its matrix, and its ``recipe`` with the ``reason`` for it.
@@ -189,6 +246,9 @@ class LaplacianRLS(base.ClassifierMixin, _GraphEstimator):
     laplacian: str = "unnormalised"
     kernel: str = "linear"
     sigma: float | str = "auto"
+    scale: str | None = None
+    metric: str = "auto"
+    columns: Any = None
     n_jobs: int | None = None
 
     @property
@@ -203,25 +263,38 @@ class LaplacianRLS(base.ClassifierMixin, _GraphEstimator):
                 'graph="precomputed" and fit(X, y, affinity=A) go together; give both or neither.'
             )
         self.classes_, numbers = number_classes(y)
-        options = {
-            name: value for name, value in self.get_params().items() if name not in ("graph", "n_jobs")
-        }
+        options = {name: getattr(self, name) for name in ("mu", "ridge", "laplacian", "kernel", "sigma")}
         with self._running(progress):
             graph = self._build(self.graph, X, numbers, affinity)
-            self.result_ = laplacian_rls(graph.scaling(X), graph, numbers, **options)
+            preparing = {"scale": "none", **self._preparing}
+            preparation = graph.preparation or fit_preparation(X, **preparing)[0]
+            # The hyperplanes of a table of numbers are to be stated in its own units.
+            straight = self.kernel == "linear" and preparation.only_numbers and self.metric != "cosine"
+            self.preparation_ = preparation.straightened() if straight else preparation
+            self.result_ = laplacian_rls(self.preparation_(X), graph, numbers, **options)
         self.transduction_ = self.classes_[np.where(numbers == UNLABELLED, self.result_.labels, numbers)]
-        self.notes_ = self.result_.notes
+        self.notes_ += self._class_notes() + self.result_.notes
         return self
 
     @property
     def coef_(self) -> np.ndarray:
         if self.result_.features is not None:
             raise AttributeError('coef_ and intercept_ exist only with kernel="linear".')
-        return self.result_.weights.T / self.graph_.scaling.spread
+        if self.result_.compaction.basis is not None:
+            raise AttributeError("coef_ and intercept_ do not exist for so large a sparse X.")
+        weights = self.result_.weights.T
+        return weights / self.preparation_.scaling.spread if self._in_own_units else weights
 
     @property
     def intercept_(self) -> np.ndarray:
-        return self.result_.bias - (self.coef_ * self.graph_.scaling.centre).sum(axis=1)
+        shifted = self._in_own_units and not self.preparation_.sparse
+        return self.result_.bias - (self.coef_ * (self.preparation_.scaling.centre if shifted else 0)).sum(
+            axis=1
+        )
+
+    @property
+    def _in_own_units(self) -> bool:
+        return self.preparation_.only_numbers and self.preparation_.metric == "euclidean"
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Return f at new points: (new,) and positive for the second of two classes, or else (new, C)."""
@@ -236,7 +309,7 @@ class LaplacianRLS(base.ClassifierMixin, _GraphEstimator):
     def _decide(self, X: Any) -> np.ndarray:
         X = self._check(X, fitting=False)
         with self._running():
-            return self.result_.decision(self.graph_.scaling(X))
+            return self.result_.decision(self.preparation_(X))
 
 
 @dataclass(eq=False, repr=False)
@@ -258,6 +331,8 @@ class L1GraphTransformer(base.ClassNamePrefixFeaturesOutMixin, base.TransformerM
     positive: bool | str = "auto"
     weights: str = "auto"
     scale: str | None = None
+    metric: str = "auto"
+    columns: Any = None
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress | None = None) -> Self:
@@ -266,7 +341,7 @@ class L1GraphTransformer(base.ClassNamePrefixFeaturesOutMixin, base.TransformerM
         settings = {name: value for name, value in self.get_params().items() if name != "n_jobs"}
         with self._running(progress):
             self.graph_ = Recipe("l1", **settings).build(X)
-        self._n_features_out = len(X)
+        self._n_features_out = X.shape[0]
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> sparse.csr_matrix:
@@ -277,10 +352,14 @@ class L1GraphTransformer(base.ClassNamePrefixFeaturesOutMixin, base.TransformerM
         """Return (new, N) affinities. A training point gets its own row, not the lasso's copy of itself."""
         X = self._check(X, fitting=False)
         n = self._n_features_out
-        duplicates = find_duplicates(np.vstack([np.asarray(self.graph_.points), self.graph_.scaling(X)]))
+        preparation: Any = self.graph_.preparation
+        points = [self.graph_.points, preparation(X)]
+        duplicates = find_duplicates(
+            sparse.vstack(points, format="csr") if sparse.issparse(points[0]) else np.vstack(points)
+        )
         rows = duplicates.first[duplicates.group[n:]]
         new = rows >= n
         rows[new] = n + np.arange(new.sum())
         with self._running():
-            links = [self.graph_.link(X[new])] if new.any() else []
+            links = [self.graph_.link(take_rows(X, np.flatnonzero(new)))] if new.any() else []
         return sparse.vstack([self.graph_.affinity, *links], format="csr")[rows]

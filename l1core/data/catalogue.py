@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from l1core.data import shapes
+from l1core.data.arrays import is_frame
 from l1core.data.dataset import UNLABELLED, Dataset, random_rows, row_numbers
 from l1core.data.limits import check_shape
 
@@ -94,9 +97,25 @@ def load(
     return _with_outliers(data, outliers, seed)
 
 
-def add_noise(X: np.ndarray, level: float, seed: int = 0) -> np.ndarray:
-    """Return X plus Gaussian noise whose standard deviation is ``level`` times that of each column."""
-    return X + level * X.std(axis=0) * np.random.default_rng(seed).normal(size=X.shape)
+def add_noise(X: Any, level: float, seed: int = 0) -> Any:
+    """Return X plus Gaussian noise whose standard deviation is ``level`` times that of each column.
+
+    In a DataFrame only the columns of numbers change. Missing values stay missing.
+    """
+    if not level:
+        return X
+    if sparse.issparse(X):
+        raise ValueError(
+            "Noise would fill in the zeros of sparse data, so it can be added only to dense data."
+        )
+    if not is_frame(X):
+        return X + level * np.nanstd(X, axis=0) * np.random.default_rng(seed).normal(size=X.shape)
+    numeric = [position for position, dtype in enumerate(X.dtypes) if dtype.kind in "iuf"]
+    if not numeric:
+        raise ValueError("Noise is added to numbers, and this table has only categories and text.")
+    noisy = X.copy()
+    noisy.isetitem(numeric, add_noise(X.iloc[:, numeric].to_numpy(float, na_value=np.nan), level, seed))
+    return noisy
 
 
 def _generate(shape: Shape, size: int, noise: float, seed: int) -> Dataset:

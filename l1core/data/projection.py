@@ -1,9 +1,12 @@
 """Two coordinates a point, for drawing data of any width."""
 
+from typing import Any
+
 import numpy as np
+from scipy import sparse
 
 from l1core._numeric.work import report
-from l1core.data.arrays import as_option
+from l1core.data.arrays import as_dense, as_option, as_points
 
 METHODS = ("pca", "tsne")
 # t-SNE needs only the neighbours, and these survive a cut to this many principal components.
@@ -11,8 +14,8 @@ _TSNE_WIDTH = 50
 _PERPLEXITY = 30.0
 
 
-def project(X: np.ndarray, method: str = "pca", seed: int = 0) -> np.ndarray:
-    """Return an (N, 2) layout of the rows of X, the same on every call.
+def project(X: Any, method: str = "pca", seed: int = 0) -> np.ndarray:
+    """Return an (N, 2) layout of prepared points, dense or sparse, the same on every call.
 
     Two columns are returned as they are, and a single one is laid along a level line. Under four points,
     or points all alike, get PCA whatever the method: a plane holds them exactly.
@@ -22,7 +25,9 @@ def project(X: np.ndarray, method: str = "pca", seed: int = 0) -> np.ndarray:
     """
     as_option("method", method, METHODS)
     report()
-    X = np.asarray(X, dtype=float)
+    X = as_points(X, 1)
+    if sparse.issparse(X):
+        X = as_dense(X) if min(X.shape) <= _TSNE_WIDTH + 1 else _sparse_components(X, method, seed)
     if X.shape[1] <= 2:
         return _two_columns(X)
     if (X[0] == X).all():
@@ -52,6 +57,15 @@ def _principal_components(X: np.ndarray, count: int, seed: int) -> np.ndarray:
 
     # Centred first: PCA's quick path subtracts the mean from the covariance, which a far origin ruins.
     return PCA(min(count, *X.shape), copy=False, random_state=seed).fit_transform(X - X.mean(axis=0))
+
+
+def _sparse_components(X: sparse.csr_matrix, method: str, seed: int) -> np.ndarray:
+    """As many principal components as the method needs, without filling in the zeros."""
+    from sklearn.decomposition import PCA
+
+    if not (X.max(axis=0) != X.min(axis=0)).nnz:
+        return np.zeros((X.shape[0], 2))
+    return PCA(2 if method == "pca" else _TSNE_WIDTH, svd_solver="arpack", random_state=seed).fit_transform(X)
 
 
 def _two_columns(X: np.ndarray) -> np.ndarray:

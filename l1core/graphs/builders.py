@@ -2,17 +2,18 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from l1core._numeric.work import Progress, running
-from l1core.data.arrays import as_positive
+from l1core.data.arrays import as_points, as_positive, is_frame
 from l1core.graphs.kinds import KINDS
 from l1core.graphs.kinds.l1 import solve
 from l1core.graphs.lasso_graph import LassoGraph
-from l1core.graphs.points import prepare
+from l1core.graphs.points import Points
 from l1core.graphs.recipe import Recipe
 from l1core.lasso.pruned.screens import MEMORY
 
@@ -32,7 +33,7 @@ def lasso_graphs(
     """Return `lasso_graph` at each of ``lams``, quickly: each node goes on from its last answer."""
     recipe = _recipe("l1", **settings)
     with running(progress=progress, cancel=cancel, threads=threads, client=client):
-        return solve(recipe, recipe.prepare(X, copy=False), list(lams), memory, solver_options)
+        return solve(recipe, recipe.prepare(_complete(X), copy=False), list(lams), memory, solver_options)
 
 
 def lasso_graph(X: Any, lam: float | str = "auto", **options: Any) -> LassoGraph:
@@ -53,8 +54,9 @@ def lasso_graph(X: Any, lam: float | str = "auto", **options: Any) -> LassoGraph
     sigma_factor : multiplies the widths.
     l2, positive : the ridge, and whether w >= 0. By default neither if linear, and both if Gaussian.
     weights : "squared" or "abs": how coefficients become affinities.
-    scale : column scaling: "none", "zscore", "range" or "auto". By default "auto" when the kernel and sigma
+    scale : the scaling of `fit_preparation`. By default "auto" when the kernel and sigma
         are too, and otherwise "none".
+    metric, columns : as in `fit_preparation`.
     memory : the bytes that an N x N matrix may take (512 MiB).
     progress, cancel, threads, client : as in `running`.
     solver_options : keywords for the solver, such as Castnet's ``rank``.
@@ -77,7 +79,8 @@ def knn_graph(X: Any, k: int = 10, *, mutual: bool = False, **weighting: Any) ->
 
     Equal rows count as one neighbour and are joined at weight 1. A ``k`` of N or more joins all pairs.
     An edge weighs ``exp(-d^2 / (2 s_i s_j))`` with s = ``sigma_factor * sigma``, or 1 if not ``weighted``. By
-    default sigma is each point's distance to its tenth neighbour. The columns are used as they are given.
+    default sigma is each point's distance to its tenth neighbour. The columns are used as they are given,
+    unless ``scale``, ``metric`` or ``columns`` says otherwise, as in `fit_preparation`.
 
     >>> knn_graph([[0], [2], [5], [11]], 1, weighted=False).toarray()
     array([[0., 1., 0., 0.],
@@ -100,7 +103,7 @@ def epsilon_graph(
             raise ValueError("Give either epsilon, or a similarity between 0 and 1.")
         asked = _recipe("epsilon", **weighting)
         if asked.sigma == "auto":
-            weighting["sigma"] = float(np.median(prepare(X, asked.scale or "none", copy=False).widths))
+            weighting["sigma"] = float(np.median(_prepare(asked, X).filled.widths))
         epsilon = weighting["sigma"] * asked.sigma_factor * np.sqrt(-2 * np.log(similarity))
     return _affinity(X, "epsilon", epsilon=epsilon, **weighting)
 
@@ -111,11 +114,21 @@ def full_graph(X: Any, sigma: float | str = "auto", **weighting: Any) -> sparse.
 
 
 def _recipe(kind: str, **settings: Any) -> Recipe:
-    if unread := sorted(settings.keys() - {"scale", *KINDS[kind].settings}):
+    if unread := sorted(settings.keys() - {"scale", "metric", "columns", *KINDS[kind].settings}):
         raise TypeError(f"The {KINDS[kind].title} graph has no setting {unread[0]!r}.")
     return Recipe(kind, **settings)
 
 
-def _affinity(X: Any, kind: str, scale: str = "none", **settings: Any) -> sparse.csr_matrix:
-    points = prepare(X, scale, copy=False)
-    return KINDS[kind].join(_recipe(kind, **settings).resolve(points), points)
+def _complete(X: Any) -> Any:
+    """These functions have no notes in which to say that gaps were filled, so an array must have none."""
+    return X if is_frame(X) or isinstance(X, Points) else as_points(X)
+
+
+def _prepare(recipe: Recipe, X: Any) -> Points:
+    return replace(recipe, scale=recipe.scale or "none").prepare(_complete(X), copy=False)
+
+
+def _affinity(X: Any, kind: str, **settings: Any) -> sparse.csr_matrix:
+    recipe = _recipe(kind, **settings)
+    points = _prepare(recipe, X)
+    return KINDS[kind].affinity(recipe.resolve(points), points)

@@ -54,7 +54,7 @@ def complaints(graph: Graph, found: Diagnostics, ids: np.ndarray | None = None) 
     kind, n = KINDS[recipe.kind] if recipe else Kind(), graph.n_nodes
     causes = kind.causes(recipe)
     sentences, explained = kind.remarks(graph, np.arange(n) if ids is None else ids)
-    if isolated := len(found.isolated) - explained:
+    if isolated := len(found.isolated) - explained - int(graph.empty.sum()):
         verb = "has" if isolated == 1 else "have"
         sentences.append(f"{causes['isolated']} that {counted(isolated, 'point')} {verb} no edge.")
     pieces = found.components - len(found.isolated)

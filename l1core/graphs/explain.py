@@ -24,7 +24,7 @@ class Rebuilt:
 
     ``residual_norm`` is the length of what is left in the kernel's feature space, where the point has length
     1, and ``explained`` is 1 less its square. Both are 0 for a constant row under the linear kernel.
-    The vectors are None under the Gaussian kernel. Under the linear one they are standardised to mean 0 and
+    The vectors are None under the Gaussian kernel, and for many sparse rows. Otherwise they are standardised to mean 0 and
     variance 1, and ``point = weights @ parts + residual``.
     """
 
@@ -97,7 +97,7 @@ def rebuild(graph: LassoGraph, row: int) -> Rebuilt:
     K = _kernel_rows(design, p, nodes, nodes)
     left = max(float((signs * terms) @ K @ (signs * terms)), 0.0)
     rebuilt = Rebuilt(neighbours, weights, left**0.5, float(K[0, 0] - left))
-    if graph.kernel == "gaussian":
+    if graph.kernel == "gaussian" or graph.compaction.basis is not None:
         return rebuilt
     vectors = design.points[nodes] * signs[:, None] * np.sqrt(design.points.shape[1])
     point, parts = vectors[0], vectors[1:]

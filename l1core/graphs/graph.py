@@ -10,7 +10,8 @@ from scipy import sparse
 
 from l1core.data.arrays import as_points
 from l1core.data.duplicates import Duplicates, find_duplicates
-from l1core.data.scaling import Scaling
+from l1core.data.preparation import Preparation
+from l1core.graphs.points import find_empty
 from l1core.linalg.components import components_by_size
 
 if TYPE_CHECKING:
@@ -25,9 +26,10 @@ class Graph:
     Attributes
     ----------
     affinity : CSR, N x N: a checked copy of a symmetric, non-negative matrix, without its diagonal.
-    points : (N, M) the nodes' coordinates after ``scaling``, or None.
+    points : (N, M) the nodes' coordinates, an array or CSR, or None.
     recipe : how it was built, with every "auto" resolved; None if it was made elsewhere.
-    linker : a function from new, unscaled points to their (new, N) affinities, or None.
+    preparation : the `Preparation` that made the points from a table, or None.
+    linker : a function from new rows of that table to their (new, N) affinities, or None.
     lasso : an L1 graph's signed coefficients and certificate, or None.
 
     >>> Graph([[0, 2, 0], [2, 0, 0], [0, 0, 7]]).components
@@ -35,9 +37,9 @@ class Graph:
     """
 
     affinity: sparse.csr_matrix
-    points: np.ndarray | None = field(default=None, repr=False)
+    points: Any = field(default=None, repr=False)
     recipe: "Recipe | None" = None
-    scaling: Scaling = field(default=Scaling("none"), repr=False)
+    preparation: Preparation | None = field(default=None, repr=False)
     linker: Callable[[Any], sparse.csr_matrix] | None = field(default=None, repr=False)
     lasso: "LassoGraph | None" = field(default=None, repr=False)
 
@@ -54,6 +56,16 @@ class Graph:
     def n_edges(self) -> int:
         return self.affinity.nnz // 2
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Plain sentences on what the preparation filled in or left out."""
+        return self.preparation.notes if self.preparation else ()
+
+    @cached_property
+    def empty(self) -> np.ndarray:
+        """(N,) the nodes that have no edge because the cosine finds nothing in them to compare."""
+        return find_empty(self.points, self.preparation) if self.preparation else np.zeros(self.n_nodes, bool)
+
     @cached_property
     def components(self) -> np.ndarray:
         """(N,) each node's connected component, numbered from the largest."""
@@ -64,15 +76,15 @@ class Graph:
         """The nodes grouped by equal points. Without points, each stands alone."""
         return find_duplicates(np.arange(self.n_nodes)[:, None] if self.points is None else self.points)
 
-    def as_coordinates(self, X: Any) -> np.ndarray:
+    def as_coordinates(self, X: Any) -> Any:
         """Return ``X`` as points, checked to be one for each node."""
         X = as_points(X, min_points=1)
-        if len(X) != self.n_nodes:
-            raise ValueError(f"The graph has {self.n_nodes:,} nodes, but there are {len(X):,} points.")
+        if X.shape[0] != self.n_nodes:
+            raise ValueError(f"The graph has {self.n_nodes:,} nodes, but there are {X.shape[0]:,} points.")
         return X
 
     def link(self, X: Any) -> sparse.csr_matrix:
-        """The (new, N) affinities from new, unscaled points to the nodes, by the graph's own rule."""
+        """The (new, N) affinities from new, unprepared rows to the nodes, by the graph's own rule."""
         if self.linker is None:
             raise ValueError("This graph has no rule for new points; give it a linker.")
         return self.linker(X)
@@ -83,6 +95,27 @@ def as_graph(graph: Any, points: Any = None) -> Graph:
     if isinstance(graph, Graph) and points is None:
         return graph
     return Graph(getattr(graph, "affinity", graph), points)
+
+
+def looks_like_distances(matrix: Any) -> bool:
+    """Whether a square matrix joins nearly all pairs, with a zero diagonal and its largest values between groups.
+
+    Once the rows' and columns' means are taken off, groups give affinities large positive eigenvalues, and distances
+    large negative ones.
+
+    >>> line = np.arange(6.0)[:, None]
+    >>> looks_like_distances(abs(line - line.T)), looks_like_distances(1 / (1 + abs(line - line.T)) - np.eye(6))
+    (True, False)
+    """
+    A = sparse.csr_matrix(matrix, dtype=float)
+    nodes = np.random.default_rng(0).permutation(A.shape[0])[:300]
+    A, n = A[nodes][:, nodes].toarray(), len(nodes)
+    if n < 4 or A.diagonal().max() > 1e-6 * A.max() or np.count_nonzero(A) < 0.8 * n * (n - 1):
+        return False
+    A = A / A.max()
+    np.fill_diagonal(A, A.sum(axis=1) / (n - 1))
+    values = np.linalg.eigvalsh(A - A.mean(axis=0) - A.mean(axis=1, keepdims=True) + A.mean())
+    return bool(-values[0] > 1.5 * values[-1] + 1e-9)
 
 
 def as_links(weights: Any, n_points: int | None = None) -> sparse.csr_matrix:

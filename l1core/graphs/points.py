@@ -1,38 +1,64 @@
 """From a user's X to the points that a graph is built on, with the searches that their graphs share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from l1core.data.arrays import MAX_EDGES, as_points
+from l1core.data.arrays import MAX_EDGES, row_peaks
 from l1core.data.duplicates import Duplicates, find_duplicates
-from l1core.data.scaling import Scaling, fit_scaling
+from l1core.data.preparation import Preparation, fit_preparation
+from l1core.graphs.survey import CANDIDATES, Survey
 from l1core.neighbors.search import WIDTH_NEIGHBOUR, nearest, widths_from
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """The scaled rows ``X``. Give one to several recipes, and they search for neighbours only once."""
+    """The prepared rows ``X``, an array or CSR. Give one to several recipes, and they search for neighbours once."""
 
-    X: np.ndarray = field(repr=False)
-    scaling: Scaling
+    X: Any = field(repr=False)
+    preparation: Preparation
     max_edges: int = MAX_EDGES
     searches: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict, repr=False)
 
-    @cached_property
-    def duplicates(self) -> Duplicates:
-        return find_duplicates(self.X)
+    def __len__(self) -> int:
+        return self.X.shape[0]
+
+    def take(self, rows: np.ndarray) -> "Points":
+        """Return some of the points, under the same preparation."""
+        return replace(self, X=self.X[rows], searches={})
 
     @cached_property
-    def distinct(self) -> np.ndarray:
-        return self.X[self.duplicates.first] if self.duplicates.any else self.X
+    def empty(self) -> np.ndarray:
+        return find_empty(self.X, self.preparation)
+
+    @property
+    def filled(self) -> "Points":
+        """The points that are not `empty`, which are those that a graph joins."""
+        return self._filled if self.empty.any() else self
+
+    @cached_property
+    def _filled(self) -> "Points":
+        return self.take(np.flatnonzero(~self.empty))
+
+    @cached_property
+    def duplicates(self) -> Duplicates:
+        """Numbered by their values, so that ties between neighbours fall alike in any order of the rows."""
+        return find_duplicates(self.X).reordered()
+
+    @cached_property
+    def distinct(self) -> Any:
+        return self.X[self.duplicates.first]
 
     @cached_property
     def widths(self) -> np.ndarray:
         """Each distinct point's distance to its tenth neighbour."""
         return widths_from(self.nearest(WIDTH_NEIGHBOUR)[0], self.distinct)
+
+    def survey(self) -> Survey:
+        return Survey(self.filled.X[self.filled.duplicates.first[:CANDIDATES]], self.preparation.mixed)
 
     def nearest(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """`nearest` among the distinct points. Each k is cut from a search of fixed length, so ties fall alike."""
@@ -42,23 +68,40 @@ class Points:
         distance, index = self.searches[length]
         return distance[:, :k], index[:, :k]
 
-    def check_edges(self, edges: float) -> None:
+    def check_edges(self, edges: float, remedy: str = "use a sparser graph or fewer points") -> None:
         """Refuse a graph of about so many edges, if that is over the limit."""
         if edges > self.max_edges:
             raise ValueError(
-                f"This graph would have about {edges:,.0f} edges, over the limit of {self.max_edges:,}; "
-                "use a sparser graph or fewer points."
+                f"This graph would have about {edges:,.0f} edges, over the limit of {self.max_edges:,}; {remedy}."
             )
 
 
-def prepare(X: Any, scale: str = "auto", *, max_edges: int = MAX_EDGES, copy: bool = True) -> Points:
-    """Check and scale ``X``. Without ``copy`` the points may share its memory, and so must not be kept."""
-    X = as_points(X)
-    scaling = fit_scaling(X, scale)
-    scaled = scaling(X)
-    return Points(X.copy() if copy and scaled is X else scaled, scaling, max_edges)
+def prepare(
+    X: Any,
+    scale: str = "auto",
+    metric: str = "auto",
+    columns: Any = None,
+    *,
+    max_edges: int = MAX_EDGES,
+    copy: bool = True,
+) -> Points:
+    """Prepare ``X`` as `fit_preparation` does. Without ``copy`` the points may share its memory, so are not to be kept."""
+    preparation, points = fit_preparation(X, scale, metric, columns)
+    untouched = preparation.scaling.is_identity and preparation.metric == "euclidean"
+    return Points(points.copy() if copy and untouched else points, preparation, max_edges)
 
 
-def prepare_new(X: Any, scaling: Scaling, like: np.ndarray) -> np.ndarray:
-    """Check new points against prepared ones, and scale them in the same way."""
-    return scaling(as_points(X, 1, columns=like.shape[1]))
+def find_empty(X: Any, preparation: Preparation) -> np.ndarray:
+    """Mark the prepared rows that have no direction for the cosine to compare."""
+    return row_peaks(X) == 0 if preparation.metric == "cosine" else np.zeros(X.shape[0], bool)
+
+
+def put_back(
+    edges: sparse.csr_matrix, empty_rows: np.ndarray, empty_columns: np.ndarray
+) -> sparse.csr_matrix:
+    """Return the edges with a row or a column of zeros at each marked place."""
+    if not (empty_rows.any() or empty_columns.any()):
+        return edges
+    entries = edges.tocoo()
+    at = np.flatnonzero(~empty_rows)[entries.row], np.flatnonzero(~empty_columns)[entries.col]
+    return sparse.csr_matrix((entries.data, at), shape=(len(empty_rows), len(empty_columns)))

@@ -6,6 +6,7 @@ from typing import Any
 
 from l1core._numeric.work import running
 from l1core.data.arrays import as_option, as_positive
+from l1core.data.preparation import METRICS
 from l1core.graphs.graph import Graph
 from l1core.graphs.kinds import KINDS
 from l1core.graphs.points import Points, prepare
@@ -13,12 +14,13 @@ from l1core.graphs.points import Points, prepare
 
 @dataclass(frozen=True, repr=False)
 class Recipe:
-    """How to build a graph: its kind, the column scaling, and the settings that the kind reads.
+    """How to build a graph: its kind, how the table is prepared, and the settings that the kind reads.
 
-    `lasso_graph` and `knn_graph` describe the settings. ``X`` is a table of points, or `Points` already prepared.
+    `fit_preparation` describes ``scale``, ``metric`` and ``columns``, and `lasso_graph` and `knn_graph` the rest.
+    ``X`` is a table, or `Points` already prepared.
 
     >>> Recipe("epsilon", weighted=False).resolve([[0], [2], [4]])
-    Recipe('epsilon', epsilon=2.000000002, weighted=False, scale='none')
+    Recipe('epsilon', epsilon=2.000000002, weighted=False, scale='none', metric='euclidean')
     """
 
     kind: str = "l1"
@@ -35,9 +37,14 @@ class Recipe:
     weighted: bool = True
     scale: str | None = None
     connect: bool | str = "auto"
+    metric: str = "auto"
+    columns: Any = ()
 
     def __post_init__(self) -> None:
         as_option("graph", self.kind, KINDS)
+        as_option("metric", self.metric, METRICS)
+        # Pairs, unlike a dict, can be hashed.
+        object.__setattr__(self, "columns", tuple(sorted(dict(self.columns or ()).items(), key=repr)))
         as_positive("sigma_factor", self.sigma_factor)
         if self.sigma != "auto":
             as_positive("sigma", self.sigma)
@@ -48,12 +55,14 @@ class Recipe:
         return f"Recipe({', '.join(arguments)})"
 
     def settings(self) -> dict[str, Any]:
-        """The settings that this graph reads, besides the scaling."""
+        """The settings that this graph reads, besides those of the preparation."""
         return {name: getattr(self, name) for name in KINDS[self.kind].reads(self)}
 
     def trimmed(self) -> "Recipe":
         """The same graph with every unread setting at its default, so that equal graphs compare equal."""
-        return Recipe(self.kind, scale=self.scale, **self.settings())
+        return Recipe(
+            self.kind, scale=self.scale, metric=self.metric, columns=self.columns, **self.settings()
+        )
 
     @property
     def caption(self) -> str:
@@ -72,8 +81,10 @@ class Recipe:
         return "none" if kind.needs_origin or (named and self.scale is None) else "auto"
 
     def prepare(self, X: Any, **options: Any) -> Points:
-        """Scale ``X`` as this recipe does. `Points` are returned as they are."""
-        return X if isinstance(X, Points) else prepare(X, self.scale_rule, **options)
+        """Prepare ``X`` as this recipe does. `Points` are returned as they are."""
+        return (
+            X if isinstance(X, Points) else prepare(X, self.scale_rule, self.metric, self.columns, **options)
+        )
 
     def resolve(self, X: Any) -> "Recipe":
         """Return the recipe that `build` follows on ``X``, without building the graph.
@@ -81,12 +92,12 @@ class Recipe:
         No setting that is read stays "auto", except sigma, for which that means each point's own width.
         """
         points = self.prepare(X, copy=False)
-        return KINDS[self.kind].resolve(self._scaled_as(points), points)
+        return KINDS[self.kind].resolve(self.prepared_as(points), points.filled)
 
     def match_edges(self, X: Any, edges: int) -> "Recipe":
         """Return the recipe with its main setting changed to give about so many edges, if its kind can do that."""
         points = self.prepare(X, copy=False)
-        return KINDS[self.kind].match_edges(self._scaled_as(points), points, edges)
+        return KINDS[self.kind].match_edges(self.prepared_as(points), points.filled, edges)
 
     def build(self, X: Any, **how: Any) -> Graph:
         """Build the graph. The keywords are those of `running`."""
@@ -96,7 +107,9 @@ class Recipe:
         """Build the graph at each of ``lams``, sharing the work between them."""
         with running(**how):
             points = self.prepare(X)
-            return KINDS[self.kind].build(self._scaled_as(points), points, lams)
+            return KINDS[self.kind].build(self.prepared_as(points), points, lams)
 
-    def _scaled_as(self, points: Points) -> "Recipe":
-        return replace(self.trimmed(), scale=points.scaling.method)
+    def prepared_as(self, points: Points) -> "Recipe":
+        """The trimmed recipe, with the settings that these points were prepared with."""
+        fitted = points.preparation
+        return replace(self.trimmed(), scale=fitted.scale, metric=fitted.metric, columns=fitted.asked)

@@ -1,6 +1,6 @@
 """From distances to edge weights, and from edges between distinct points to edges between all rows."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
@@ -21,7 +21,7 @@ def gaussian_weights(
     points: Points,
     distance: np.ndarray,
     rows: tuple[np.ndarray, ...],
-    new: np.ndarray | None,
+    new: Any,
 ) -> np.ndarray:
     """Return ``exp(-d^2 / (2 s_i s_j))`` with s = ``sigma_factor * sigma``, or 1 if the recipe is not weighted.
 
@@ -52,9 +52,9 @@ def spread_to_duplicates(
     affinity: sparse.csr_matrix, duplicates: Duplicates, full: np.ndarray | float
 ) -> sparse.csr_matrix:
     """Give every row the edges of its distinct point, and join duplicates to each other with weight ``full``."""
-    if not duplicates.any:
-        return affinity
     group, copies = duplicates.group, duplicates.copies
+    if not duplicates.any:
+        return affinity[group][:, group].sorted_indices()
     edges = (affinity + sparse.diags(full * (copies > 1.0))).tocsr()[group].tocoo()
     own = group[edges.row] == edges.col
     count = np.minimum(copies[edges.col] - own, DUPLICATE_LINKS)

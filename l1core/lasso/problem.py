@@ -15,18 +15,30 @@ from l1core.neighbors.search import local_widths, unit_of
 MIN_LAM = 1e-7
 # Standardising rounds, so rows that are equal up to scale and shift differ by about this much.
 DUPLICATE_TOLERANCE = 1e-15
+# The most neighbours of a node whose support the rank does not bound.
+MAX_DENSE_SUPPORT = 1000
+
+
+class TooDense(ValueError):
+    def __str__(self) -> str:
+        return (
+            f"A point needs more than {MAX_DENSE_SUPPORT:,} neighbours at these settings, which is no longer a "
+            "sparse graph; raise lam, or lower sigma or l2."
+        )
 
 
 class Codes(NamedTuple):
     """A solver's answer for some nodes at one lambda each.
 
     ``weights`` is CSR, nodes x candidates. ``violation`` is the largest violation of the optimality conditions
-    as a share of lambda. ``work`` holds whatever the solver counts.
+    as a share of lambda. ``work`` holds whatever the solver counts. ``crowded`` marks the nodes that need more
+    neighbours than the solver allows, and whose rows it has left empty.
     """
 
     weights: sparse.csr_matrix
     violation: float
     work: dict[str, int]
+    crowded: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +46,8 @@ class Problem:
     """The lasso problems of one data set, at any lambda. Duplicates are merged: a node is a distinct row.
 
     Build one with `make_problem`. ``sigma`` is each node's width (None for the linear kernel), and the Gaussian
-    points of ``design`` are in multiples of ``unit``. ``memo`` keeps what a solver prepares for next time.
+    points of ``design`` are in multiples of ``unit``. ``empty`` marks the node of the empty rows, if there is one.
+    ``memo`` keeps what a solver prepares for next time.
     """
 
     design: Design
@@ -43,6 +56,7 @@ class Problem:
     sigma: np.ndarray | None
     unit: float
     local_factor: float | None
+    empty: np.ndarray
     memo: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -116,6 +130,7 @@ def make_problem(
     sigma_factor: float = 1.0,
     l2: float = 0.0,
     positive: bool = False,
+    empty: np.ndarray | None = None,
 ) -> Problem:
     """Set up, for each row p of a checked ``X``, the problem
 
@@ -124,6 +139,7 @@ def make_problem(
     The linear K holds the correlations between rows. With l2 = 0 that is scikit-learn's ``Lasso`` with
     ``alpha=lam`` and no intercept, on rows of mean 0 and variance 1. The Gaussian K is
     ``exp(-|x - z|^2 / (2 s^2))`` with s = ``sigma_factor * sigma``; "auto" gives each node its own width.
+    The rows that ``empty`` marks are zero, and are similar to no other row.
     """
     l2 = as_positive("l2", l2, or_zero=True)
     factor = as_positive("sigma_factor", sigma_factor)
@@ -136,10 +152,17 @@ def make_problem(
     if duplicates.any:
         points = points[duplicates.first]
     n = len(points)
+    apart = np.zeros(n, bool) if empty is None else empty[duplicates.first]
     if linear:
         widths, gamma = None, np.zeros(n)
     else:
-        widths = factor * (local_widths(points) * unit if width is None else np.full(n, width))
+        widths = np.full(n, width or unit)
+        if width is None:
+            widths[~apart] = local_widths(points[~apart] if apart.any() else points) * unit
+        widths *= factor
+        if apart.any():
+            # At 40 widths from the others the kernel is exactly 0.
+            points[apart, 0] = points[:, 0].max() + 40 * widths.max() / unit
         gamma = _gamma(widths / unit)
     design = Design(points, gamma, l2 / duplicates.copies, np.full(n, NO_SELF), bool(positive), not linear)
-    return Problem(design, duplicates, l2, widths, unit, factor if width is None else None)
+    return Problem(design, duplicates, l2, widths, unit, factor if width is None else None, apart)

@@ -31,7 +31,7 @@ def _without_negligible(codes: Codes, lam: np.ndarray, l2: float) -> Codes:
     weights.data[negligible] = 0
     weights.eliminate_zeros()
     lost = np.bincount(rows[negligible], effect[negligible]).max(initial=0)
-    return Codes(weights, codes.violation + float(lost), codes.work)
+    return Codes(weights, codes.violation + float(lost), codes.work, codes.crowded)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,10 @@ from sklearn.utils.validation import column_or_1d
 from l1core.data.dataset import UNLABELLED
 
 
-def number_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+def number_classes(y: Any, *, signed: bool | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted classes and each point's index into them; -1, None, NaN and "" are unlabelled.
+
+    If the labels are ``signed``, -1 is a class. By default they are when the only other class is +1.
 
     >>> number_classes(["dog", "", "cat", None])
     (array(['cat', 'dog'], dtype=object), array([ 1, -1,  0, -1]))
@@ -20,7 +22,11 @@ def number_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     mixed = isinstance(y, list | tuple) and any(isinstance(label, str) for label in y)
     y = column_or_1d(np.array(y, dtype=object) if mixed else y, warn=True)
     series = pd.Series(y)
-    given = ~(series.isna() | series.isin([UNLABELLED, str(UNLABELLED), ""])).to_numpy()
+    blank, minus = series.isna() | series.isin([""]), series.isin([UNLABELLED, str(UNLABELLED)])
+    if signed is None:
+        others = series[~blank & ~minus]
+        signed = not others.empty and others.isin([1, "1", "+1"]).all()
+    given = ~(blank if signed else blank | minus).to_numpy()
     labels = y[given]
     if labels.dtype == object:
         text = [isinstance(label, str) for label in labels]
@@ -35,9 +41,14 @@ def number_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     return classes, numbers
 
 
+def are_signed(classes: np.ndarray) -> bool:
+    """Whether -1 is one of the classes."""
+    return any(label in (UNLABELLED, str(UNLABELLED)) for label in classes.tolist())
+
+
 def name_classes(classes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    """Return the class that each number stands for, and -1 for -1."""
+    """Return the class that each number stands for. No class is -1 or, if that is a class, 0."""
     if (numbers != UNLABELLED).all():
         return classes[numbers]
-    signed = classes if classes.dtype.kind in "if" else classes.astype(object)
-    return np.where(numbers == UNLABELLED, UNLABELLED, signed[numbers])
+    names = classes if classes.dtype.kind in "if" else classes.astype(object)
+    return np.where(numbers == UNLABELLED, 0 if are_signed(classes) else UNLABELLED, names[numbers])

@@ -6,6 +6,9 @@ import numpy as np
 
 from l1core.data.dataset import UNLABELLED
 
+# With over FEW_CLASSES classes, the most numbers in a table that has a column for each.
+FEW_CLASSES, MAX_CELLS = 100, 50_000_000
+
 
 def encode_labels(y: Any, n_points: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the classes among integer labels (-1 is unlabelled) and an (N, classes) 0/1 matrix of them."""
@@ -17,6 +20,11 @@ def encode_labels(y: Any, n_points: int) -> tuple[np.ndarray, np.ndarray]:
     classes = np.unique(y[y != UNLABELLED]).astype(np.int64)
     if not len(classes):
         raise ValueError("No point has a label; label at least one point of each class.")
+    if len(classes) > (most := max(FEW_CLASSES, MAX_CELLS // n_points)):
+        raise ValueError(
+            f"The labels name {len(classes):,} classes, over the limit of {most:,} for {n_points:,} points; "
+            "check that they are classes, and not measurements or IDs."
+        )
     return classes, (y[:, None] == classes).astype(float)
 
 

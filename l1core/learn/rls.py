@@ -9,6 +9,7 @@ from scipy import linalg, sparse
 
 from l1core._numeric.work import report
 from l1core.data.arrays import as_option, as_positive
+from l1core.data.compaction import Compaction, compact
 from l1core.graphs.graph import as_graph
 from l1core.learn.features import GaussianFeatures, gaussian_features
 from l1core.learn.labels import encode_labels
@@ -28,7 +29,8 @@ class RLS:
     classes : (C,) the labels.
     mu : the weight of the smoothness term; 0 is plain RLS.
     weights : (features, columns) with ``bias`` (columns,), the hyperplanes f(x) = x . weights + bias.
-    features : the kernel's map, applied to x first; None for the linear version.
+    compaction : makes sparse x dense, before anything else.
+    features : the kernel's map, applied to x next; None for the linear version.
     values : (N, columns) f at the training points.
     loss, penalty, smoothness : the three terms of the objective, each with its weight.
     notes : plain sentences on anything unusual.
@@ -38,6 +40,7 @@ class RLS:
     mu: float
     weights: np.ndarray
     bias: np.ndarray
+    compaction: Compaction
     features: GaussianFeatures | None
     values: np.ndarray
     loss: float
@@ -50,7 +53,7 @@ class RLS:
         """(N,) the class that f gives each training point, which can differ from a given label."""
         return self.classify(self.values)
 
-    def decision(self, X: np.ndarray) -> np.ndarray:
+    def decision(self, X: Any) -> np.ndarray:
         """Return f at new points, (new, columns)."""
         return decisions([self], X)[0]
 
@@ -61,8 +64,9 @@ class RLS:
         ]
 
 
-def decisions(path: Sequence[RLS], X: np.ndarray) -> np.ndarray:
+def decisions(path: Sequence[RLS], X: Any) -> np.ndarray:
     """Return f at new points for each solution of one path, (solutions, new, columns)."""
+    X = path[0].compaction(X)
     Z = X if path[0].features is None else path[0].features(X)
     return np.array([Z @ fit.weights + fit.bias for fit in path])
 
@@ -99,7 +103,8 @@ def rls_path(
     of 1, so that the data's origin and unit do not matter. A number applies to the points as they are.
     """
     graph = as_graph(graph)
-    A, n, X = graph.affinity, graph.n_nodes, graph.as_coordinates(X)
+    A, n = graph.affinity, graph.n_nodes
+    compaction, X = compact(graph.as_coordinates(X))
     report()
     as_option("kernel", kernel, tuple(RIDGE))
     centre, unit = _standard_frame(X) if ridge == "auto" else (np.zeros(X.shape[1]), 1.0)
@@ -145,7 +150,9 @@ def rls_path(
         w = w if span is None else span @ w
         weights = w if features else w[:-1] / unit
         bias = np.zeros(w.shape[1]) if features else w[-1] - centre @ weights
-        return RLS(classes, mu, weights, bias, features, values, loss, penalty, smoothness, tuple(notes))
+        return RLS(
+            classes, mu, weights, bias, compaction, features, values, loss, penalty, smoothness, tuple(notes)
+        )
 
     return tuple(map(solution, _rising(top, steps, roughness.max())))
 

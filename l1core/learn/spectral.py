@@ -1,6 +1,6 @@
 """Spectral clustering, with every stage kept for watching."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,14 @@ from l1core._numeric.kmeans import KMeansRun, kmeans
 from l1core._numeric.work import quick_map
 from l1core.data.dataset import UNLABELLED
 from l1core.data.wording import counted
-from l1core.graphs.graph import as_graph
+from l1core.graphs.graph import Graph, as_graph
 from l1core.learn.cuts import Cuts, cut_values
 from l1core.learn.fragments import core_spectrum, place_the_rest
 from l1core.linalg.components import group_means
 from l1core.linalg.laplacian import reciprocal
+
+# With over FEW_CLUSTERS clusters, the most numbers in their eigenvectors.
+FEW_CLUSTERS, MAX_CELLS = 100, 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,7 @@ def spectral_clustering(
     laplacian: str = "symmetric",
     assign: str = "kmeans",
     extra: int | None = None,
-    points: np.ndarray | None = None,
+    points: Any = None,
     seed: int = 0,
 ) -> Clustering:
     """Cluster a graph by the lowest eigenvectors of its Laplacian.
@@ -84,20 +87,53 @@ def spectral_clustering(
     assign : "kmeans" on the embedding or, for two clusters, "sign": split the second eigenvector at zero.
     extra : how many eigenpairs to find beyond ``n_clusters``; by default as many again, and at least 4. They
         show the eigengap, and give k-means a second embedding to try. 0 is the textbook method, and quicker.
-    points : (N, M) coordinates for a bare matrix. Where the points are known, equal ones share a cluster, and a
-        part with no edge to any cluster joins the nearest one instead of the smallest.
+    points : (N, M) coordinates for a bare matrix. Where the points are known, equal ones share a cluster, a
+        part with no edge to any cluster joins the nearest one instead of the smallest, and the clusters do not
+        depend on the order of the rows.
 
     >>> spectral_clustering(np.kron(np.eye(2), np.ones((3, 3))), 2).labels
     array([0, 0, 0, 1, 1, 1])
     """
     graph = as_graph(graph, points)
-    A, n, duplicates, notes = graph.affinity, graph.n_nodes, graph.duplicates, []
-    if not isinstance(n_clusters, int | np.integer) or not 1 <= n_clusters <= n:
-        raise ValueError(
-            f"n_clusters is {n_clusters}; with {counted(n, 'point')}, ask for 1 to {n:,} clusters."
-        )
+    check_cluster_count(n_clusters, graph.n_nodes)
     if assign != "kmeans" and (assign, n_clusters) != ("sign", 2):
         raise ValueError(f"assign is {assign!r}; give 'kmeans' or, for two clusters only, 'sign'.")
+    order = np.arange(graph.n_nodes)
+    if graph.points is not None:
+        # The random starts of the eigensolver and of k-means then fall on the same points, however they are sorted.
+        order = np.argsort(graph.duplicates.reordered().group, kind="stable")
+        graph = Graph(graph.affinity[order][:, order], graph.points[order])
+    return _restore_order(_cluster(graph, n_clusters, laplacian, assign, extra, seed), order)
+
+
+def check_cluster_count(n_clusters: Any, n: int) -> None:
+    """Refuse a number of clusters that ``n`` points cannot have, or that would fill the memory."""
+    most = min(n, max(FEW_CLUSTERS, MAX_CELLS // n))
+    if not isinstance(n_clusters, int | np.integer) or not 1 <= n_clusters <= most:
+        raise ValueError(
+            f"n_clusters is {n_clusters}; with {counted(n, 'point')}, ask for 1 to {most:,} clusters."
+        )
+
+
+def _restore_order(found: Clustering, order: np.ndarray) -> Clustering:
+    """Put back the rows that were taken in this order, and number the clusters by their first row."""
+    back, run = np.argsort(order), found.kmeans
+    labels = found.labels[back]
+    first = np.full(labels.max() + 1 if run is None else run.centres.shape[1], len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    clusters = np.argsort(first, kind="stable")
+    number = np.argsort(clusters)
+    if run is not None:
+        steps = run.labels[:, np.argsort(order[found.core])]
+        run = replace(run, centres=run.centres[:, clusters], labels=number[steps])
+    rows = {name: getattr(found, name)[back] for name in ("core", "eigenvectors", "embedding")}
+    return replace(found, labels=number[labels], kmeans=run, **rows)
+
+
+def _cluster(
+    graph: Graph, n_clusters: int, laplacian: str, assign: str, extra: int | None, seed: int
+) -> Clustering:
+    A, n, duplicates, notes = graph.affinity, graph.n_nodes, graph.duplicates, []
     k = min(int(n_clusters), len(duplicates.first))
     if k < n_clusters:
         notes.append(f"With only {counted(k, 'distinct point')}, there cannot be {n_clusters} clusters.")
@@ -124,9 +160,6 @@ def spectral_clustering(
             )
         labels[core] = run.labels[-1]
     labels = place_the_rest(graph, labels)[duplicates.first[duplicates.group]]
-    if run is None:
-        _, first, labels = np.unique(labels, return_index=True, return_inverse=True)
-        labels = np.argsort(np.argsort(first))[labels]
 
     if (found := int(np.count_nonzero(np.bincount(labels)))) < k:
         notes.append(f"The eigenvectors tell apart only {counted(found, 'group')} of points, not {k}.")
@@ -140,7 +173,7 @@ def spectral_clustering(
             f"Some edges are so faint that the graph all but falls into more than {k} parts, and which of "
             "them become clusters is arbitrary; a wider σ would join them."
         )
-    if not spectrum.converged:
+    if parts < k and not spectrum.converged:
         notes.append("The eigenvectors are approximate: the solver reached its cap on work.")
     cuts = cut_values(A, labels)
     return Clustering(

@@ -1,85 +1,123 @@
 """Distances and nearest neighbours, and the Gaussian width that they give each point."""
 
+from typing import Any
+
 import numpy as np
+from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from l1core._numeric.work import parallel_map, report
+from l1core.data.arrays import row_squares
 from l1core.neighbors.screened import central, screened_search
+from l1core.neighbors.sparse import sparse_search
 
 WIDTH_NEIGHBOUR = 10
 # Above this many columns a tree visits most points anyway, and matrix products are quicker.
 TREE_COLUMNS = 12
 # Queries between two reports of progress.
 TREE_QUERIES = 2048
+# A squared distance under this share of a squared length has lost too many digits in a product.
+CANCELLATION = 1e-6
 
 
-def unit_of(X: np.ndarray) -> float:
+def unit_of(X: Any) -> float:
     """A power of two near the spread of ``X``. Dividing by it is exact and keeps squares in range."""
-    return float(np.ldexp(1.0, np.frexp(np.ptp(X, axis=0).max())[1]))
+    spread = np.abs(X.data).max(initial=0) if sparse.issparse(X) else np.ptp(X, axis=0).max()
+    return float(np.ldexp(1.0, np.frexp(spread)[1]))
 
 
-def _prepare(X: np.ndarray, queries: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, float]:
+def _prepare(X: Any, queries: Any) -> tuple[Any, Any, float]:
     unit = unit_of(X)
     points = X / unit
     return points, points if queries is None else queries / unit, unit
 
 
-def nearest(X: np.ndarray, k: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+def _suits_a_tree(X: Any) -> bool:
+    return X.shape[1] <= TREE_COLUMNS and not sparse.issparse(X)
+
+
+def _search(points: Any, targets: Any, k: int = 0, radius: float = np.inf) -> tuple[np.ndarray, ...]:
+    return (sparse_search if sparse.issparse(points) else screened_search)(points, targets, k, radius)
+
+
+def nearest(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.ndarray]:
     """Return (distances, indices) of each query's ``k`` nearest rows of ``X``, nearest first.
 
     Without queries, each row's nearest other rows. ``k`` is cut to the number that there are.
     """
     own = queries is None
-    k = min(k + own, len(X))
+    n = X.shape[0]
+    k = min(k + own, n)
     points, targets, unit = _prepare(X, queries)
-    if X.shape[1] <= TREE_COLUMNS:
+    if _suits_a_tree(X):
         tree, runs = KDTree(points), np.array_split(targets, 2 * -(-len(targets) // (2 * TREE_QUERIES)))
         found = parallel_map(lambda run: tree.query(run, range(1, k + 1)), runs)
         distance, index = (np.concatenate(part) for part in zip(*found, strict=True))
     else:
-        distance, _, index = (part.reshape(-1, k) for part in screened_search(points, targets, k))
+        distance, _, index = (part.reshape(-1, k) for part in _search(points, targets, k))
     if own:
-        other = index != np.arange(len(X))[:, None]
+        other = index != np.arange(n)[:, None]
         other[other.all(axis=1), -1] = False  # duplicates crowded the row itself out of the list
-        distance, index = distance[other].reshape(len(X), -1), index[other].reshape(len(X), -1)
+        distance, index = distance[other].reshape(n, -1), index[other].reshape(n, -1)
     return distance * unit, index
 
 
-def local_widths(distinct: np.ndarray, queries: np.ndarray | None = None) -> np.ndarray:
+def local_widths(distinct: Any, queries: Any = None) -> np.ndarray:
     """Each point's (or query's) Gaussian width: its distance to its tenth neighbour among distinct rows."""
     return widths_from(nearest(distinct, WIDTH_NEIGHBOUR, queries)[0], distinct)
 
 
-def widths_from(distances: np.ndarray, distinct: np.ndarray) -> np.ndarray:
+def widths_from(distances: np.ndarray, distinct: Any) -> np.ndarray:
     """`local_widths` from a search already made. Among under 30 points the tenth is too far, so a nearer is used."""
-    if len(distinct) == 1:
+    if distinct.shape[0] == 1:
         return np.ones(len(distances))
-    rank = min(WIDTH_NEIGHBOUR, max(1, len(distinct) // 3))
+    rank = min(WIDTH_NEIGHBOUR, max(1, distinct.shape[0] // 3))
     return np.maximum(distances[:, rank - 1], 1e-100 * unit_of(distinct))
 
 
-def all_distances(X: np.ndarray, queries: np.ndarray | None = None) -> np.ndarray:
+def all_distances(X: Any, queries: Any = None) -> np.ndarray:
     """The dense matrix of distances from each query (or each row of ``X``) to each row of ``X``."""
     points, targets, unit = _prepare(X, queries)
-    if X.shape[1] <= TREE_COLUMNS:
+    if _suits_a_tree(X):
         return cdist(targets, points) * unit
-    from sklearn.metrics import euclidean_distances
-
-    centre = central(points)
-    distances = euclidean_distances(targets - centre, None if queries is None else points - centre) * unit
+    distances, lengths = _squared_distances(points, targets)
+    # Near pairs are measured again, directly.
+    for query, squares in enumerate(distances):
+        near = np.flatnonzero(squares <= CANCELLATION * lengths[query])
+        if queries is None:
+            squares[query], near = 0, near[near != query]
+        if len(near):
+            squares[near] = row_squares(points[near] - targets[np.full(len(near), query)])
+    np.sqrt(distances, out=distances)
+    distances *= unit
     return np.minimum(distances, distances.T) if queries is None else distances
 
 
-def within(X: np.ndarray, radius: float, queries: np.ndarray | None = None) -> tuple[np.ndarray, ...]:
+def _squared_distances(points: Any, targets: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the squared distances as products give them, and the targets' squared lengths in those products."""
+    if sparse.issparse(points):
+        products = (targets @ points.T).toarray()
+    else:
+        centre = central(points)
+        points, targets = points - centre, targets - centre
+        products = targets @ points.T
+    lengths = row_squares(targets)
+    products *= -2
+    products += lengths[:, None]
+    products += row_squares(points)
+    return products, lengths
+
+
+def within(X: Any, radius: float, queries: Any = None) -> tuple[np.ndarray, ...]:
     """Return (distance, query, row) for the pairs closer than ``radius``; a row is not paired with itself."""
     points, targets, unit = _prepare(X, queries)
     reach = min(radius / unit * (1 + 1e-6), 1e150)
     report()
-    if X.shape[1] <= TREE_COLUMNS:
+    if _suits_a_tree(X):
         pairs = KDTree(targets).sparse_distance_matrix(KDTree(points), reach, output_type="ndarray")
         source, row, distance = pairs["i"], pairs["j"], pairs["v"]
     else:
-        distance, source, row = screened_search(points, targets, radius=reach)
+        distance, source, row = _search(points, targets, radius=reach)
     kept = (distance * unit < radius) & ((source != row) | (queries is not None))
     return distance[kept] * unit, source[kept], row[kept]

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from l1core._numeric.work import Progress, report, running, stage
-from l1core.data.arrays import as_count, as_option, as_points
+from l1core.data.arrays import as_count, as_option, as_table, take_rows
 from l1core.data.catalogue import add_noise
 from l1core.data.dataset import UNLABELLED
 from l1core.graphs.graph import Graph
+from l1core.graphs.points import Points
 from l1core.graphs.recipe import Recipe
 from l1core.learn.classifiers import CLASSIFIERS
 from l1core.learn.labels import draw_labels, places_in_class
@@ -51,12 +52,13 @@ class Sweep:
         labels: Any = "auto",
         given: Mapping[int, int] | None = None,
         n_clusters: int | None = None,
-        noisy: Callable[[float, int], tuple[np.ndarray, np.ndarray]] | None = None,
+        noisy: Callable[[float, int], tuple[Any, np.ndarray]] | None = None,
         **options: Any,
     ) -> None:
-        self.X = as_points(X)
-        self.y = y = np.full(len(self.X), UNLABELLED) if y is None else np.asarray(y)
-        if y.shape != (len(self.X),) or y.dtype.kind not in "iu" or y.min() < UNLABELLED:
+        self.X = X if isinstance(X, Points) else as_table(X)
+        n = len(self.X) if isinstance(self.X, Points) else self.X.shape[0]
+        self.y = y = np.full(n, UNLABELLED) if y is None else np.asarray(y)
+        if y.shape != (n,) or y.dtype.kind not in "iu" or y.min() < UNLABELLED:
             raise ValueError(
                 "y must hold one class number from 0 up for each point, and -1 where there is none."
             )
@@ -134,16 +136,24 @@ class Sweep:
         pairs = product(batches, self.graphs)
         return [Job(recipe, fixed, seeds) for seeds, recipe in pairs for fixed in self._cells(recipe, outer)]
 
+    def _with_noise(self, level: float, seed: int) -> tuple[Any, np.ndarray]:
+        if self.noisy:
+            return self.noisy(level, seed)
+        if isinstance(self.X, Points):
+            return Points(add_noise(self.X.X, level, seed), self.X.preparation), self.y
+        return add_noise(self.X, level, seed), self.y
+
     def run(self, job: Job) -> list[Trial]:
         settings, axes, X, y = dict(job.fixed), self.axes(job.recipe), self.X, self.y
         if (level := settings.pop("noise", None)) is not None:
-            X, y = self.noisy(level, job.seeds[0]) if self.noisy else (add_noise(X, level, job.seeds[0]), y)
+            X, y = self._with_noise(level, job.seeds[0])
         recipe = replace(job.recipe, **settings)
         lams = axes.get("lam", [recipe.lam])
 
         def graphs(rows: np.ndarray) -> list[Graph]:
-            points = recipe.prepare(X[rows], copy=False)
-            searches = self.memos.setdefault((level, job.seeds, points.scaling.method, rows.tobytes()), {})
+            points = X.take(rows) if isinstance(X, Points) else recipe.prepare(take_rows(X, rows), copy=False)
+            prepared = recipe.scale_rule, recipe.metric, recipe.columns
+            searches = self.memos.setdefault((level, job.seeds, prepared, rows.tobytes()), {})
             with stage(0, 0.5):
                 return recipe.build_along(replace(points, searches=searches), lams)
 
@@ -215,6 +225,7 @@ def sweep(
 
     Parameters
     ----------
+    X : a table, or `Points` already prepared.
     y : class numbers, -1 where unknown; or None.
     grid : values by name: lam, sigma, sigma_factor, k, epsilon, mu, noise (a share of each column's
         spread) and labels (a class).

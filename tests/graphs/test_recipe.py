@@ -64,7 +64,8 @@ def test_the_library_the_estimators_and_the_command_agree(name, kind, settings, 
 def test_a_named_kernel_means_the_columns_as_given_unless_scaling_is_asked_for():
     assert lasso_graph(WINE.X, 0.1, kernel="linear").affinity.nnz // 2 == 473
     assert Recipe(lam=0.1, kernel="linear").build(WINE.X).n_edges == 473
-    assert Recipe(lam=0.1, kernel="linear", scale="auto").build(WINE.X).n_edges == 1099
+    assert Recipe(lam=0.1, kernel="linear", scale="zscore").build(WINE.X).n_edges == 1099
+    assert Recipe(lam=0.1, kernel="linear", scale="auto").resolve(WINE.X).scale == "robust"
     assert Recipe("knn", kernel="linear").resolve(WINE.X).scale == "zscore"
 
 

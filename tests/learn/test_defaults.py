@@ -79,7 +79,7 @@ def test_enough_labels_overrule_the_rule(trial_points, monkeypatch):
     truth = np.arange(400) % 2
     # The columns share a unit, and scaling blows up the many that hold only faint noise.
     X = np.column_stack([rng.normal(4 * truth), rng.normal(0, 0.01, (400, 25))])
-    assert choose_graph(X, few_labels(truth, 3)).recipe.scale == "zscore"
+    assert choose_graph(X, few_labels(truth, 3)).recipe.scale == "robust"
     shares = []
     choice = choose_graph(X, few_labels(truth, 80), progress=shares.append)
     assert choice.recipe.scale == "none"

@@ -14,16 +14,7 @@ from l1core.learn.scores import cluster_scores
 from tests.learn.graphs import cliques, few_labels, path
 
 
-def exemptions(estimator):
-    if isinstance(estimator, LaplacianRLS):
-        return {"check_classifiers_classes": "It uses -1 as a class, which here means unlabelled."}
-    return {}
-
-
-@parametrize_with_checks(
-    [SpectralClustering(3), LabelPropagation(), LaplacianRLS(), L1GraphTransformer()],
-    expected_failed_checks=exemptions,
-)
+@parametrize_with_checks([SpectralClustering(3), LabelPropagation(), LaplacianRLS(), L1GraphTransformer()])
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore:invalid value encountered in cast")
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -46,7 +37,7 @@ def test_a_pipeline_through_the_transformer_equals_the_learner_on_an_l1_graph():
     data = load("wine")
     X, y = data.X[::2], few_labels(data.y[::2], 3)
     piped = make_pipeline(StandardScaler(), L1GraphTransformer(), LabelPropagation("precomputed")).fit(X, y)
-    direct = LabelPropagation("l1").fit(X, y)
+    direct = LabelPropagation("l1", scale="zscore").fit(X, y)
     np.testing.assert_allclose(
         piped.predict_proba(data.X[1::2]), direct.predict_proba(data.X[1::2]), atol=1e-6
     )
@@ -117,7 +108,7 @@ def test_the_layout_of_the_array_does_not_matter():
 def test_hyperplanes_are_in_the_units_of_the_input():
     data = load("wine")
     model = LaplacianRLS().fit(data.X, few_labels(data.y, 5))
-    assert model.choice_.recipe.scale == "zscore"
+    assert model.choice_.recipe.scale == "robust"
     np.testing.assert_allclose(data.X @ model.coef_.T + model.intercept_, model.decision_function(data.X))
     assert not hasattr(LaplacianRLS(kernel="gaussian").fit(data.X, data.y), "coef_")
 

@@ -1,10 +1,10 @@
 """Joining points by max(x.z, 0)."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from scipy import sparse
 
+from l1core.data.arrays import as_dense
 from l1core.graphs.kinds.kind import Kind
 from l1core.graphs.points import Points
 from l1core.graphs.weights import from_dense
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 class DotProduct(Kind):
     title, needs_origin = "Dot product", True
 
-    def join(self, recipe: "Recipe", points: Points, new: np.ndarray | None = None) -> sparse.csr_matrix:
-        points.check_edges(len(points.X) ** 2 / 2)
-        return from_dense((points.X if new is None else new) @ points.X.T, loops=new is not None)
+    def join(self, recipe: "Recipe", points: Points, new: Any = None) -> sparse.csr_matrix:
+        points.check_edges(len(points) ** 2 / 2)
+        return from_dense(as_dense((points.X if new is None else new) @ points.X.T), loops=new is not None)
 
     def causes(self, recipe: "Recipe") -> dict[str, str]:
         return dict.fromkeys(("isolated", "fragmented"), "So few dot products are positive")

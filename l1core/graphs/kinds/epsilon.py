@@ -1,7 +1,7 @@
 """Joining the points that are closer than a radius."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
@@ -29,8 +29,8 @@ class Epsilon(Kind):
             return recipe
         return replace(recipe, epsilon=float(np.quantile(points.widths, 0.75)) * (1 + 1e-9))
 
-    def join(self, recipe: "Recipe", points: Points, new: np.ndarray | None = None) -> sparse.csr_matrix:
-        X, n, radius = points.X, len(points.X), as_positive("epsilon", recipe.epsilon)
+    def join(self, recipe: "Recipe", points: Points, new: Any = None) -> sparse.csr_matrix:
+        X, n, radius = points.X, len(points), as_positive("epsilon", recipe.epsilon)
         if n * n / 2 > points.max_edges:
             sample = X[np.random.default_rng(0).choice(n, 64)]
             points.check_edges(np.mean(all_distances(X, sample) < radius) * n * n / 2)
@@ -38,11 +38,11 @@ class Epsilon(Kind):
         weight = gaussian_weights(recipe, points, distance, (source, target), new)
         kept = weight > 0
         return sparse.csr_matrix(
-            (weight[kept], (source[kept], target[kept])), (n if new is None else len(new), n)
+            (weight[kept], (source[kept], target[kept])), (n if new is None else new.shape[0], n)
         )
 
     def match_edges(self, recipe: "Recipe", points: Points, edges: int) -> "Recipe":
-        n = len(points.X)
+        n = len(points)
         rows = np.random.default_rng(0).permutation(n)[: max(1, DISTANCES // n)]
         distances = all_distances(points.X, points.X[rows]).ravel()
         # Each sampled row is at distance 0 from itself, and each edge is seen from both ends.

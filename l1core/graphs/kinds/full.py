@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 class Full(Kind):
     title, settings = "Full", WEIGHTING
 
-    def join(self, recipe: "Recipe", points: Points, new: np.ndarray | None = None) -> sparse.csr_matrix:
-        points.check_edges(len(points.X) ** 2 / 2)
+    def join(self, recipe: "Recipe", points: Points, new: Any = None) -> sparse.csr_matrix:
+        points.check_edges(len(points) ** 2 / 2)
         distance = all_distances(points.X, new)
         weight = gaussian_weights(recipe, points, distance, np.indices(distance.shape, sparse=True), new)
         return from_dense(weight, loops=new is not None)

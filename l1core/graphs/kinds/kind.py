@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from l1core.graphs.graph import Graph
-from l1core.graphs.points import Points, prepare_new
+from l1core.graphs.points import Points, find_empty, put_back
 
 if TYPE_CHECKING:
     from l1core.graphs.recipe import Recipe
@@ -34,8 +34,8 @@ class Kind:
     main: str | None = None
     matches_edges = needs_origin = False
 
-    def join(self, recipe: "Recipe", points: Points, new: np.ndarray | None = None) -> sparse.csr_matrix:
-        """Return the symmetric affinity among the points or, given scaled ``new`` points, from those to them."""
+    def join(self, recipe: "Recipe", points: Points, new: Any = None) -> sparse.csr_matrix:
+        """Return the symmetric affinity among the points or, given prepared ``new`` points, from those to them."""
         raise NotImplementedError
 
     def reads(self, recipe: "Recipe") -> tuple[str, ...]:
@@ -48,12 +48,18 @@ class Kind:
 
     def build(self, recipe: "Recipe", points: Points, lams: Sequence[float | str]) -> list[Graph]:
         """Return the graph at each of ``lams``, which is one graph for a kind that does not read lambda."""
-        recipe = self.resolve(recipe, points)
+        recipe = self.resolve(recipe, points.filled)
         link = partial(self.link, recipe, points)
-        return [Graph(self.join(recipe, points), points.X, recipe, points.scaling, link)] * len(lams)
+        return [Graph(self.affinity(recipe, points), points.X, recipe, points.preparation, link)] * len(lams)
+
+    def affinity(self, recipe: "Recipe", points: Points) -> sparse.csr_matrix:
+        """`join` the points that are not empty."""
+        return put_back(self.join(recipe, points.filled), points.empty, points.empty)
 
     def link(self, recipe: "Recipe", points: Points, X: Any) -> sparse.csr_matrix:
-        return self.join(recipe, points, prepare_new(X, points.scaling, points.X))
+        new = points.preparation(X)
+        empty = find_empty(new, points.preparation)
+        return put_back(self.join(recipe, points.filled, new)[~empty], empty, points.empty)
 
     def match_edges(self, recipe: "Recipe", points: Points, edges: int) -> "Recipe":
         """Return the recipe with the main setting that comes closest to so many edges."""

@@ -1,7 +1,7 @@
 """Joining each point to its k nearest. Equal rows count as one neighbour."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
@@ -25,20 +25,23 @@ class KNN(Kind):
     def symmetrise(self, chosen: sparse.csr_matrix) -> sparse.csr_matrix:
         return chosen.maximum(chosen.T)
 
-    def join(self, recipe: "Recipe", points: Points, new: np.ndarray | None = None) -> sparse.csr_matrix:
-        n, k, first = len(points.distinct), as_count("k", recipe.k), points.duplicates.first
-        points.check_edges(n * min(k, n / 2))
+    def join(self, recipe: "Recipe", points: Points, new: Any = None) -> sparse.csr_matrix:
+        k, first = as_count("k", recipe.k), points.duplicates.first
+        n = len(first)
+        points.check_edges(n * min(k, n - 1), f"k is {k:,}, so lower it or use fewer points")
+        distance, index = points.nearest(k) if new is None else nearest(points.distinct, k, new)
+        sources = first if new is None else np.arange(new.shape[0])
+        weight = gaussian_weights(recipe, points, distance, (sources[:, None], first[index]), new)
+        if recipe.metric == "cosine":
+            # Texts that share no word are all at this distance, and which of them are the nearest is arbitrary.
+            weight[np.abs(distance - np.sqrt(2)) < 1e-12] = 0
         if new is not None:
-            distance, index = nearest(points.distinct, k, new)
-            rows = np.arange(len(new))[:, None], first[index]
-            return _by_rows(gaussian_weights(recipe, points, distance, rows, new), rows[1], len(points.X))
-        distance, index = points.nearest(k)
-        weight = gaussian_weights(recipe, points, distance, (first[:, None], first[index]), None)
+            return _by_rows(weight, first[index], len(points))
         return spread_to_duplicates(self.symmetrise(_by_rows(weight, index, n)), points.duplicates, 1.0)
 
     def match_edges(self, recipe: "Recipe", points: Points, edges: int) -> "Recipe":
-        n = len(points.X)
-        if len(points.distinct) == 1:
+        n = len(points)
+        if len(points.duplicates.first) == 1:
             return recipe
         index = nearest(points.distinct, int(self.rank_per_edge * edges / n) + 2)[1]
         m, most = index.shape

@@ -8,10 +8,11 @@ import numpy as np
 
 from l1core._numeric.work import stage
 from l1core.data.arrays import as_option, as_positive
+from l1core.data.compaction import Compaction, compact
 from l1core.data.wording import counted
 from l1core.graphs.graph import Graph
 from l1core.graphs.kinds.kind import Kind
-from l1core.graphs.lasso_defaults import default_kernel, default_lam
+from l1core.graphs.lasso_defaults import default_lam
 from l1core.graphs.lasso_graph import LassoGraph, solve_path
 from l1core.graphs.points import Points
 from l1core.lasso.problem import MIN_LAM, Problem, make_problem
@@ -32,12 +33,16 @@ class L1(Kind):
 
     def resolve(self, recipe: "Recipe", points: Points) -> "Recipe":
         recipe = _resolve_problem(recipe, points)
-        lam = default_lam(_problem(recipe, points)) if recipe.lam == "auto" else recipe.lam
+        lam = (
+            default_lam(_problem(recipe, points)[1], points.X.shape[1])
+            if recipe.lam == "auto"
+            else recipe.lam
+        )
         return _with_lam(recipe, recipe.lam, lam)
 
     def build(self, recipe: "Recipe", points: Points, lams: Sequence[float | str]) -> list[Graph]:
         return [
-            Graph(lasso.affinity, points.X, lasso.recipe, points.scaling, lasso.link, lasso)
+            Graph(lasso.affinity, points.X, lasso.recipe, points.preparation, lasso.link, lasso)
             for lasso in solve(recipe, points, lams)
         ]
 
@@ -54,7 +59,9 @@ class L1(Kind):
         if graph.recipe.kernel != "linear":
             return [], 0
         sentences, (n, columns) = [], graph.points.shape
-        constant = [str(name) for name in ids[np.ptp(graph.points, axis=1) == 0]]
+        problem = graph.lasso.problem
+        flat = ~problem.design.points.any(axis=1)[problem.duplicates.group]
+        constant = [str(name) for name in ids[flat & ~graph.empty]]
         if constant:
             names = ", ".join(constant if len(constant) <= 5 else [*constant[:5], "…"])
             subject = f"{counted(len(constant), 'point')} {'is' if len(constant) == 1 else 'are'}"
@@ -82,17 +89,20 @@ def solve(
     solver, recipe = Solver(recipe.solver, memory, options or {}), _resolve_problem(recipe, points)
     searching = 0.3 if recipe.kernel == "gaussian" and recipe.sigma == "auto" else 0.0
     with stage(0, searching):
-        problem = _problem(recipe, points)
-    recipes = [_with_lam(recipe, lam, default_lam(problem) if lam == "auto" else lam) for lam in lams]
+        compaction, problem = _problem(recipe, points)
+    recipes = [
+        _with_lam(recipe, lam, default_lam(problem, points.X.shape[1]) if lam == "auto" else lam)
+        for lam in lams
+    ]
     with stage(searching, 1):
-        return solve_path(recipes, problem, points.scaling, solver) if recipes else []
+        return solve_path(recipes, problem, points.preparation, compaction, solver) if recipes else []
 
 
 def _resolve_problem(recipe: "Recipe", points: Points) -> "Recipe":
     """Resolve all but lambda, whose default depends on the rest."""
     kernel = as_option("kernel", recipe.kernel, ("auto", "linear", "gaussian"))
     if kernel == "auto":
-        kernel = default_kernel(points.X) if recipe.sigma == "auto" else "gaussian"
+        kernel = points.survey().kernel if recipe.sigma == "auto" else "gaussian"
     gaussian = kernel == "gaussian"
     # Without a ridge the Gaussian graph is nearly a chain, and breaks.
     l2 = float(gaussian) if recipe.l2 == "auto" else as_positive("l2", recipe.l2, or_zero=True)
@@ -100,13 +110,16 @@ def _resolve_problem(recipe: "Recipe", points: Points) -> "Recipe":
     weights = (
         "abs" if as_option("weights", recipe.weights, ("auto", "squared", "abs")) == "abs" else "squared"
     )
-    positive, scale = _as_flag("positive", recipe.positive, gaussian), points.scaling.method
-    return replace(recipe, kernel=kernel, l2=l2, positive=positive, weights=weights, scale=scale).trimmed()
+    positive = _as_flag("positive", recipe.positive, gaussian)
+    return replace(recipe, kernel=kernel, l2=l2, positive=positive, weights=weights).prepared_as(points)
 
 
-def _problem(recipe: "Recipe", points: Points) -> Problem:
+def _problem(recipe: "Recipe", points: Points) -> tuple[Compaction, Problem]:
     names = "sigma", "sigma_factor", "l2", "positive"
-    return make_problem(points.X, recipe.kernel, **{name: getattr(recipe, name) for name in names})
+    compaction, X = compact(points.X)
+    return compaction, make_problem(
+        X, recipe.kernel, empty=points.empty, **{name: getattr(recipe, name) for name in names}
+    )
 
 
 def _with_lam(recipe: "Recipe", asked: Any, lam: Any) -> "Recipe":

@@ -7,13 +7,14 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from l1core.lasso.design import Design
-from l1core.lasso.problem import Codes
+from l1core.lasso.problem import MAX_DENSE_SUPPORT, Codes, TooDense
 from l1core.lasso.pruned.rounds import Batch
 
 CHUNK = 128
 # Up to this many nodes, the order hardly matters; beyond, they are sorted by their products with a few.
 CACHED_NODES, PIVOTS = 6000, 16
-MAX_DENSE_SUPPORT = 1000
+# This many nodes of a chunk may need too many neighbours, and be left unsolved, before the whole is refused.
+MAX_CROWDED = 8
 
 
 class Screen(Protocol):
@@ -47,13 +48,13 @@ def solve_chunk(
     index, weight, screens, admissions = np.empty(0, np.int32), np.empty(0), 0, 0
     # The rank bounds the support of a linear problem without a ridge. Nothing bounds that of the others.
     limit = MAX_DENSE_SUPPORT if design.gaussian or design.ridge[0] else n
-    while not stop[0] and len(todo := np.flatnonzero(count[:, -1] < 0)):
-        if room >= 4 * limit and limit < n:
-            raise ValueError(
-                f"A point needs more than {limit:,} neighbours at these settings, which is no longer a "
-                "sparse graph; raise lam, or lower sigma or l2."
-            )
-        active, shape = min(room, limit, n), lams[todo].shape
+    crowded = np.zeros(len(nodes), bool)
+    while not stop[0] and len(todo := np.flatnonzero((count[:, -1] < 0) & ~crowded)):
+        active = min(room, limit, n)
+        # At the limit, nodes go one at a time, which tells those that outgrow it.
+        last_try = active == limit < n
+        todo = todo[:1] if last_try else todo
+        shape = lams[todo].shape
         size = active * shape[0] * shape[1]
         places = np.zeros(shape, int), np.full(shape, -1), np.zeros(shape)
         entries = np.empty(size, np.int32), np.empty(size), np.zeros(1, int)
@@ -63,7 +64,12 @@ def solve_chunk(
         index = np.concatenate([index, batch.candidate[: batch.used[0]]])
         weight = np.concatenate([weight, batch.weight[: batch.used[0]]])
         screens, admissions = screens + states["screens"].sum(), admissions + states["admissions"].sum()
-        room *= 4
+        if last_try:
+            crowded[todo] = count[todo, -1] < 0
+        else:
+            room *= 4
+        if crowded.sum() > MAX_CROWDED:
+            raise TooDense
     return Chunk(start, count, violation, index, weight, int(screens), int(admissions))
 
 
@@ -83,7 +89,7 @@ def assemble(chunks: list[Chunk], places: list[np.ndarray], candidates: int) -> 
     start = np.concatenate([chunk.start + offset for chunk, offset in zip(chunks, offsets, strict=False)])
     count, violation, index, weight = (np.concatenate([chunk[k] for chunk in chunks]) for k in range(1, 5))
     back = np.argsort(np.concatenate(places))
-    start, count = start[back], count[back]
+    start, crowded, count = start[back], count[back] < 0, np.maximum(count[back], 0)
     work = {"screens": sum(c.screens for c in chunks), "admissions": sum(c.admissions for c in chunks)}
     answers = []
     for step in range(count.shape[1]):
@@ -92,5 +98,5 @@ def assemble(chunks: list[Chunk], places: list[np.ndarray], candidates: int) -> 
         weights = sparse.csr_matrix(
             (weight[entries], index[entries], pointers), shape=(len(count), candidates)
         )
-        answers.append(Codes(weights, float(violation[:, step].max()), work))
+        answers.append(Codes(weights, float(violation[:, step].max()), work, crowded[:, step]))
     return answers

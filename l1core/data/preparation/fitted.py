@@ -1,0 +1,137 @@
+"""A fitted preparation, and applying it to rows."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from l1core.data.arrays import as_dense, as_table, is_frame, unit_rows
+from l1core.data.preparation.columns import Column, labels_at, numbers_at
+from l1core.data.preparation.encoders import Categories, Text, TfIdf
+from l1core.data.scaling import Scaling
+from l1core.data.wording import listing
+
+# A missing number is the mean of this many rows that are nearest in the other numbers.
+DONORS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Scales columns of numbers, and fills their gaps from the ``donors``: a sample of the fitted rows.
+
+    Where the donors are sparse, so are the results, and a gap is 0.
+    """
+
+    scaling: Scaling
+    donors: Any
+
+    def __call__(self, values: Any) -> Any:
+        if sparse.issparse(self.donors):
+            return self.scaling(
+                sparse.csr_matrix(values if sparse.issparse(values) else np.nan_to_num(values))
+            )
+        points = self.scaling(as_dense(values))
+        if not np.isnan(points).any():
+            return points
+        from sklearn.impute import KNNImputer
+
+        return (
+            KNNImputer(n_neighbors=DONORS, keep_empty_features=True)
+            .fit(self.scaling(self.donors))
+            .transform(points)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """How a table's rows become points. Call it on the fitted rows or on new ones.
+
+    The points hold the numbers in their order, then the counts, then each category or text.
+
+    Attributes
+    ----------
+    scale, metric : the scaling and the metric, never "auto". Under "cosine" the points have length 1, or 0.
+    columns : the `Column` record of each input column.
+    asked : the treatments that the user chose, as (column, treatment) pairs.
+    notes : plain sentences on what was filled in or left out.
+    sparse : whether the points are a CSR matrix.
+    """
+
+    scale: str
+    metric: str
+    asked: tuple[tuple[Any, str], ...] = field(repr=False)
+    names: tuple[Any, ...] | range = field(repr=False)
+    treatments: np.ndarray = field(repr=False)
+    reasons: np.ndarray = field(repr=False)
+    numbers: Numbers = field(repr=False)
+    counts: TfIdf | None = field(repr=False)
+    encoders: dict[int, Categories | Text] = field(repr=False)
+    sparse: bool = False
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(map(Column, self.names, self.treatments, self.reasons))
+
+    @property
+    def only_numbers(self) -> bool:
+        """Whether every column is scaled or left as it is, so that the points have the table's own columns."""
+        return len(self.positions("scaled", "as is")) == len(self.names)
+
+    @property
+    def mixed(self) -> bool:
+        """Whether the columns are of unlike kinds or units, so that a correlation between rows means nothing."""
+        return self.scale in ("robust", "common") or "category" in self.treatments
+
+    @property
+    def scaling(self) -> Scaling:
+        """The scaling of the columns that are scaled or left as they are."""
+        return self.numbers.scaling
+
+    def positions(self, *treatments: str) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.treatments, treatments))
+
+    def straightened(self) -> "Preparation":
+        """Return the same without bends or unit rows, so that a hyperplane among the points is one in the table."""
+        scaling = replace(self.scaling, knee=np.full_like(self.scaling.knee, np.inf))
+        return replace(self, metric="euclidean", numbers=replace(self.numbers, scaling=scaling))
+
+    def __call__(self, X: Any) -> Any:
+        """Return the points of these rows. They may share the memory of ``X``."""
+        return self.join(self.blocks(self._match(as_table(X, 1))))
+
+    def blocks(self, table: Any) -> list[Any]:
+        """Return the parts of the points, for a checked table with the fitted columns."""
+        blocks = []
+        if len(numeric := self.positions("scaled", "as is")):
+            blocks.append(self.numbers(numbers_at(table, numeric)))
+        if self.counts:
+            blocks.append(self.counts(numbers_at(table, self.positions("counts"))))
+        return blocks + [encode(labels_at(table, position)) for position, encode in self.encoders.items()]
+
+    def join(self, blocks: list[Any]) -> Any:
+        """Return the points that these parts make."""
+        if self.sparse:
+            points = sparse.hstack(list(map(sparse.csr_matrix, blocks)), format="csr")
+        else:
+            points = as_dense(blocks[0]) if len(blocks) == 1 else np.hstack(list(map(as_dense, blocks)))
+        return unit_rows(points) if self.metric == "cosine" else points
+
+    def _match(self, table: Any) -> Any:
+        """Put new rows' columns in the fitted order: by name if both tables have names, and otherwise as they are."""
+        if is_frame(table) and isinstance(self.names, tuple) and tuple(table.columns) != self.names:
+            needed = (column.name for column in self.columns if column.treatment != "ignored")
+            if absent := [str(name) for name in needed if name not in table.columns]:
+                raise ValueError(f"The new rows lack columns that the fitted ones have: {listing(absent)}.")
+            if not table.columns.is_unique or len(set(self.names)) < len(self.names):
+                raise ValueError(
+                    "Some columns share a name, so give the new rows' columns in the fitted order."
+                )
+            return table.reindex(columns=list(self.names))
+        if table.shape[1] != len(self.names):
+            raise ValueError(
+                f"The new points have {table.shape[1]} columns, but the graph's have {len(self.names)}."
+            )
+        return table

@@ -1,0 +1,121 @@
+"""Measuring on a sample of the points which kind of graph suits them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from l1core.data.arrays import SPARSE_SHARE, as_dense, filled_share, row_squares
+from l1core.data.preparation.signs import UNCHOSEN, unchosen_share
+from l1core.lasso.design import standardise
+from l1core.neighbors.search import unit_of
+
+# The survey follows PROBES points among CANDIDATES, and looks at their RANK best partners.
+PROBES, CANDIDATES, RANK = 128, 2500, 20
+# A probe is rebuilt from this many others, with this ridge, and tested on at most this many columns.
+PARTNERS, RIDGE, TESTED_COLUMNS = 10, 0.05, 512
+# Rebuilding must beat averaging by this factor.
+MARGIN = 1.05
+# A neighbour nearer than this share of the typical distance is a noisy copy.
+NEAR_COPY = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """What a random ``sample`` of distinct points shows. ``mixed`` is that of their `Preparation`."""
+
+    sample: Any
+    mixed: bool
+
+    @cached_property
+    def sparse(self) -> bool:
+        return filled_share(self.sample) < SPARSE_SHARE and self.sample.shape[0] > RANK
+
+    @cached_property
+    def _points(self) -> np.ndarray:
+        """The sample in a unit that keeps squares in range."""
+        points = as_dense(self.sample)
+        return points / unit_of(points)
+
+    @cached_property
+    def has_hubs(self) -> bool:
+        """Whether a few points are the neighbours of so many that the others go unchosen."""
+        return unchosen_share(self._points[:1000]) > UNCHOSEN
+
+    @cached_property
+    def rebuilds(self) -> bool:
+        """Whether a weighted sum of correlated partners predicts a point better than the mean of its neighbours.
+
+        Both are found on half of the columns and judged on the other half, where fitting by chance gains nothing.
+        """
+        X = self._points
+        columns = np.random.default_rng(0).permutation(np.flatnonzero(np.ptp(X, axis=0)))[:TESTED_COLUMNS]
+        if len(X) <= PARTNERS + 1 or len(columns) < 6:
+            return False
+        one, other = X.take(columns[::2], axis=1), X.take(columns[1::2], axis=1)
+        averaged = _averaging_errors(one, other) + _averaging_errors(other, one)
+        rebuilt = _rebuilding_errors(one, other) + _rebuilding_errors(other, one)
+        return bool(np.mean(averaged > MARGIN * rebuilt) > 0.5)
+
+    @cached_property
+    def kernel(self) -> str:
+        """The L1 graph's kernel: "linear" where correlations between rows show the structure, or else "gaussian".
+
+        The linear kernel is blind to a row's level, size and sign. It is chosen if partners rebuild the points, the
+        typical point has one correlated at 0.75 or more, and either partners are also near (images) or they are far
+        apart but span far fewer dimensions than the whole (a union of subspaces).
+        """
+        if self.mixed:
+            return "gaussian"
+        # Sparse rows that share no column are all equally far apart, and the Gaussian kernel would join them all.
+        if self.sparse:
+            return "linear"
+        if not self.rebuilds:
+            return "gaussian"
+        similar, distance = _correlations(standardise(self._points)), _squared_distances(self._points)
+        ranked = np.sort(similar, axis=1)
+        # A point with a copy would be rebuilt from that alone, and the graph would fall into pieces.
+        copies = np.median(distance.min(axis=1)) < NEAR_COPY**2 * np.median(distance[:, :PROBES])
+        if copies or np.median(ranked[:, -1]) < 0.75:
+            return "gaussian"
+        nearer = np.sum(distance < np.take_along_axis(distance, similar.argmax(axis=1)[:, None], 1), axis=1)
+        if np.quantile(nearer, 0.9) <= max(5, 0.05 * similar.shape[1]):
+            return "linear"
+        # On a subspace of d dimensions, 1 - correlation grows with a partner's rank r as r^(2 / (d - 1)), while
+        # the mean squared correlation of points spread over D dimensions is 1 / D.
+        rank = min(RANK, similar.shape[1] - 1)
+        gaps = np.maximum(1 - ranked[:, [-rank, -1]], 1e-12)
+        local = 1 + 2 * np.log(rank) / max(np.median(np.log(gaps[:, 0] / gaps[:, 1])), 1e-12)
+        return "linear" if local * np.mean(similar**2) < 0.75 else "gaussian"
+
+
+def _correlations(unit: np.ndarray) -> np.ndarray:
+    """The size of each probe's correlation with every other standardised point, and 0 for itself."""
+    similar = np.abs(unit[:PROBES] @ unit.T)
+    np.fill_diagonal(similar, 0)
+    return similar
+
+
+def _squared_distances(X: np.ndarray) -> np.ndarray:
+    """From each probe to every other point, and infinite to itself."""
+    X = X - X[0]
+    squares = row_squares(X)
+    distance = squares[:PROBES, None] + squares - 2 * X[:PROBES] @ X.T
+    np.fill_diagonal(distance, np.inf)
+    return distance
+
+
+def _averaging_errors(seen: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    neighbours = np.argpartition(_squared_distances(seen), PARTNERS, axis=1)[:, :PARTNERS]
+    return row_squares(hidden[neighbours].mean(axis=1) - hidden[:PROBES])
+
+
+def _rebuilding_errors(seen: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    level = seen.mean(axis=1, keepdims=True)
+    size = np.maximum(np.sqrt(row_squares(seen - level)), 1e-100)[:, None]
+    seen, hidden = (seen - level) / size, (hidden - level) / size
+    partners = np.argpartition(-_correlations(seen), PARTNERS, axis=1)[:, :PARTNERS]
+    parts = seen[partners]
+    weights = np.linalg.solve(parts @ parts.mT + RIDGE * np.eye(PARTNERS), parts @ seen[:PROBES, :, None])
+    return row_squares(((weights * hidden[partners]).sum(axis=1) - hidden[:PROBES]) * size[:PROBES])
