@@ -125,7 +125,7 @@ def own_data(browser: Any, address: str, _: Any) -> None:
 
 def visit(page: Any, file: Path) -> dict[str, Callable[[], Any]]:
     def upload() -> None:
-        page.locator("input[type=file]").set_input_files(file)
+        page.locator("input[type=file]").first.set_input_files(file)
         page.locator(".legend", has_text="c4").wait_for()
 
     def show(link: str, sign: str, text: str) -> None:

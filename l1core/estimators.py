@@ -22,7 +22,7 @@ from l1core.graphs.recipe import Recipe
 from l1core.learn.class_names import are_signed, name_classes, number_classes
 from l1core.learn.labels import encode_labels
 from l1core.learn.propagation import Prediction, propagate
-from l1core.learn.rls import laplacian_rls
+from l1core.learn.rls import laplacian_rls, preparation_for
 from l1core.learn.spectral import check_cluster_count, spectral_clustering
 from l1core.selection.choose import graph_as_asked
 
@@ -268,9 +268,7 @@ class LaplacianRLS(_GraphClassifier):
             graph = self._build(self.graph, X, numbers, affinity)
             preparing = {"scale": "none", **self._preparing}
             preparation = graph.preparation or fit_preparation(X, **preparing)[0]
-            # The hyperplanes of a table of numbers are to be stated in its own units.
-            straight = self.kernel == "linear" and preparation.only_numbers and self.metric != "cosine"
-            self.preparation_ = preparation.straightened() if straight else preparation
+            self.preparation_ = preparation_for(preparation, self.kernel, self.metric)
             self.result_ = laplacian_rls(self.preparation_(X), graph, numbers, **options)
         self.transduction_ = self.classes_[np.where(numbers == UNLABELLED, self.result_.labels, numbers)]
         self.notes_ += self._class_notes() + self.result_.notes

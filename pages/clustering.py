@@ -4,11 +4,10 @@ import streamlit as st
 
 from l1core.figures.spectral import SpectralStory, cuts_step
 from l1core.figures.timeline import side_by_side
-from l1core.graphs.kinds import KINDS
 from l1core.ui import controls, in_use, learning, runs, scripts, text
 from l1core.ui.exports import export_fold, results_table
 from l1core.ui.page import begin, tutorial_button
-from l1core.ui.scene import describe, recipe_of
+from l1core.ui.scene import describe
 from l1core.ui.stage import player
 
 scene = begin("Spectral clustering", "From a graph to its clusters, by the eigenvectors of its Laplacian.")
@@ -24,7 +23,7 @@ stories = [
     SpectralStory(scene.map, describe(graph), graph.affinity, scene["laplacian"], result).steps()
     for graph, result in zip(graphs, results, strict=True)
 ]
-names = [KINDS[recipe_of(graph).kind].title for graph in graphs]
+names = [describe(graph).split(" · ")[0] for graph in graphs]
 first, *rest = side_by_side(names, stories)
 cuts = [
     cuts_step(scene.map, name, graph.affinity, splits)
@@ -36,7 +35,7 @@ text.notes([*reasons, *(note for result in results for note in result.notes)])
 
 lines = [
     f"result = {scripts.call('spectral_clustering', 'graph.affinity', str(k), 'points=graph.points', **options)}",
-    "print(recipe.kind, f'cut = {result.cuts.cut:,.4g}')",
+    "print(name, f'cut = {result.cuts.cut:,.4g}')",
 ]
 if scene.has_classes:
     lines.append("print(f'accuracy {cluster_scores(data.y, result.labels).accuracy:.1%}')")

@@ -12,6 +12,7 @@ from l1core.graphs.kinds import KINDS
 from l1core.ui import controls, scripts, state, text
 from l1core.ui.exports import export_fold
 from l1core.ui.page import begin, choose_point, explain_missing_point, go
+from l1core.ui.preparation import summary
 from l1core.ui.scene import describe
 from l1core.ui.stage import chart
 
@@ -20,7 +21,7 @@ scene = begin(
 )
 data, where, point = scene.data, scene.map, scene.point
 sides = "left", "middle", "right"
-kinds = [scene[side] for side in sides]
+kinds = [scene[side] for side in sides] if scene.has_points else ["own"]
 for column, side in zip(st.columns(3), sides, strict=True):
     with column:
         controls.show(scene, side, label_visibility="collapsed")
@@ -59,8 +60,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Deselect", on_click=lambda: state.change(point="auto"), help="Show all points alike again."
         )
-if scene.scaling.method != "none":
-    text.notes([scene.scaling_note])
+text.notes([summary(scene.preparation), *scene.preparation.notes] if scene.has_points else data.notes)
 
 
 def share(measured: Diagnostics, value: float | None) -> str:
@@ -86,9 +86,7 @@ if built:
     chart(degree_plots(list(built), names, [d.degrees for d in measures]), "degrees", height=14)
     if "l1" in built and (lasso := built["l1"].lasso):
         st.caption(lasso_summary(lasso))
-    report = (
-        "print(recipe.kind, f'{found.edges:,} edges', found.components, 'components', found.within_class)"
-    )
+    report = "print(name, f'{found.edges:,} edges', found.components, 'components', found.within_class)"
     export_fold(
         scene,
         list(built.values()),

@@ -8,7 +8,7 @@ from l1core.data.export import rows_csv
 from l1core.figures.sweep import sweep_plots
 from l1core.ui import controls, in_use, sweeps, text
 from l1core.ui.exports import export_fold
-from l1core.ui.page import begin
+from l1core.ui.page import begin, require_points
 from l1core.ui.stage import Click, chart
 
 EXPLAINED = {
@@ -24,6 +24,7 @@ LEARNERS_SETTINGS = {
 }
 
 scene = begin("Explore parameters", "Click a point or a cell to load its settings on every page.")
+require_points(scene)
 learner = in_use.value(scene, "learner")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.show(scene, "learner", "sweep", width=180)

@@ -12,8 +12,9 @@ from l1core.graphs.explain import edge_path, pruning_trace, rebuild
 from l1core.graphs.kinds import KINDS
 from l1core.graphs.lasso_graph import LassoGraph
 from l1core.lasso.race import race
+from l1core.neighbors.search import all_distances
 from l1core.ui import controls, in_use, state, text
-from l1core.ui.page import begin, choose_point, explain_missing_point
+from l1core.ui.page import begin, choose_point, explain_missing_point, require_points
 from l1core.ui.scene import describe
 from l1core.ui.stage import chart, player
 
@@ -21,6 +22,7 @@ RACE_SECONDS = 1.5
 
 
 scene = begin("Inside the lasso", "Click a point to see how the lasso chose its edges.")
+require_points(scene)
 data, where, point, view = scene.data, scene.map, scene.point or 0, scene["view"]
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -57,7 +59,7 @@ if view == "rebuild":
             )
         else:
             rows = rival.affinity[[point]].indices
-            distances = np.linalg.norm(scene.points[rows] - scene.points[point], axis=1)
+            distances = all_distances(scene.points, scene.points[[point]])[0, rows]
             rivals[describe(rival)] = rows[np.argsort(distances, kind="stable")]
     plots = neighbour_plots(where, point, describe(graph), lasso, rebuilt, rivals)
     chart([*plots, *refused], "neighbours", above=28, on_click=choose_point)

@@ -7,11 +7,12 @@ from l1core.data.export import class_names
 from l1core.figures.rls import Fitted, rls_steps
 from l1core.ui import controls, learning, runs, scripts, text
 from l1core.ui.exports import export_fold, results_table
-from l1core.ui.page import begin, tutorial_button
-from l1core.ui.scene import describe, points_of
+from l1core.ui.page import begin, require_points, tutorial_button
+from l1core.ui.scene import describe
 from l1core.ui.stage import player
 
 scene = begin("Laplacian RLS", "The unlabelled points move the boundary that a few labels would draw.")
+require_points(scene)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.show(scene, "graph", "versus", "boundary", width=138)
     learning.label_controls(scene)
@@ -29,10 +30,10 @@ if not scene.has_labels:
 
 graphs, reasons = learning.chosen_graphs(scene, scene.given)
 paths = [runs.rls(scene, graph) for graph in graphs]
-fits = [
-    Fitted(describe(graph), path, points_of(graph), None if scene.grid is None else graph.scaling(scene.grid))
-    for graph, path in zip(graphs, paths, strict=True)
-]
+fits = []
+for graph, path in zip(graphs, paths, strict=True):
+    grid = None if scene.grid is None else runs.rls_preparation(scene, graph)(scene.grid)
+    fits.append(Fitted(describe(graph), path, runs.rls_points(scene, graph), grid))
 player(
     rls_steps(scene.map, learning.used_classes(scene), scene.given, fits, scene["focus"]),
     "rls",
@@ -41,14 +42,17 @@ player(
 notes = ["Points have the colour of Laplacian RLS's prediction."]
 if scene["boundary"] == "linear":
     notes.append("Where no line parts the classes, try the curved boundary.")
-if scene.data.X.shape[1] > 3:
+if scene.grid is None and scene.dimensions != 3:
     notes.append(
         "Seen edge-on, the two boundaries are the axes, so each point's side of both is exact; other directions are hidden."
     )
 text.notes([*reasons, *notes, *learning.label_notes(scene)])
 
 columns = [{"prediction": class_names(scene.classes, path[-1].labels)} for path in paths]
-learner = scripts.call("laplacian_rls", "graph.points", "graph", "given", **runs.rls_options(scene))
+straight = scripts.call(
+    "preparation_for", "graph.preparation", kernel=scene["boundary"], metric=scene["metric"]
+)
+learner = scripts.call("laplacian_rls", f"{straight}(X)", "graph", "given", **runs.rls_options(scene))
 export_fold(
     scene,
     graphs,

@@ -128,7 +128,7 @@ def press(page, text):
 
 def upload(page, name, content):
     choose(page, "source", "Upload")
-    page.locator("input[type=file]").set_input_files(
+    page.locator("input[type=file]").first.set_input_files(
         {"name": name, "mimeType": "text/plain", "buffer": content}
     )
     page.wait_for_function("(name) => document.querySelector('.title').textContent === name", arg=name)

@@ -179,6 +179,21 @@ def test_an_unclear_role_stops_the_command_until_it_is_settled(tmp_path, run, ca
     assert list(run("cluster", file, "--clusters", 2, "--label", "")[0]) == ["row", "cluster"]
 
 
+def test_the_preparation_can_be_overruled(run, tmp_path, capsys):
+    """The size alone parts the rows in one way, and the colour alone in another."""
+    file = tmp_path / "mixed.csv"
+    rows = [f"{i // 20 * 50 + i / 100},{'ab'[i % 2]},{i % 3 / 10 + 1}" for i in range(40)]
+    file.write_text("\n".join(["size,colour,mass", *rows]))
+    options = "cluster", file, "--clusters", 2, "--label", "", "--treat", "mass=ignored"
+    for ignored, expected in (("colour", np.arange(40) // 20), ("size", np.arange(40) % 2)):
+        found = run(*options, "--treat", f"{ignored}=ignored")
+        assert [row["cluster"] == found[0]["cluster"] for row in found] == (expected == 0).tolist()
+    assert main(["graph", str(file), "--k", "3", "--metric", "cosine"]) == 0
+    assert "metric='cosine'" in capsys.readouterr().err
+    assert main(["graph", str(file), "--treat", "weight=text"]) == 1
+    assert "'weight', which is not a feature" in capsys.readouterr().err
+
+
 def in_shell(script, file):
     command = [*COMMAND, "graph", file, "--k", "9"]
     return subprocess.run(

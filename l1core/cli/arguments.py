@@ -12,7 +12,8 @@ FILE_OPTIONS = (
     *("label", "id", "features", "unlabelled", "missing", "metadata"),
     *("separator", "decimal", "header", "skip", "footer", "encoding", "part", "transpose", "as_graph"),
 )
-GRAPH_OPTIONS = ("lam", "kernel", "sigma", "solver", "k", "epsilon", "scale")
+GRAPH_OPTIONS = ("lam", "kernel", "sigma", "solver", "k", "epsilon")
+PREPARATION_OPTIONS = ("scale", "metric", "columns")
 
 
 def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -46,6 +47,7 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
         command.add_argument("--threads", type=int, metavar="N", help="default: one a core")
         _add_file_options(command.add_argument_group("reading the file").add_argument)
+        _add_preparation_options(command.add_argument_group("preparing the columns").add_argument)
         _add_graph_options(command.add_argument_group("the graph").add_argument)
         return command.add_argument
 
@@ -110,12 +112,29 @@ def _add_graph_options(add: Callable[..., Any]) -> None:
     add("--sigma", type=number, metavar="X", help="the Gaussian width (default: auto)")
     add("--k", type=int, metavar="N", help="the neighbours in a kNN graph (default: 10)")
     add("--epsilon", type=number, metavar="X", help="the radius of an epsilon graph (default: auto)")
-    add("--scale", choices=("auto", "none", "zscore", "range"), help="how the columns are scaled")
+
+
+def _add_preparation_options(add: Callable[..., Any]) -> None:
+    add("--scale", metavar="RULE", help="auto, none, robust, common, tfidf, zscore or range")
+    add("--metric", metavar="NAME", help="auto, euclidean or cosine")
+    add(
+        "--treat",
+        type=treatment,
+        action="append",
+        dest="columns",
+        metavar="COLUMN=HOW",
+        help="scaled, 'as is', counts, category, text or ignored; may be repeated",
+    )
 
 
 # argparse puts these functions' names in its messages: "invalid number value".
 def number(text: str) -> float | str:
     return text if text == "auto" else float(text)
+
+
+def treatment(text: str) -> tuple[str, str]:
+    column, how = text.rsplit("=", 1)
+    return column, how
 
 
 def kind(text: str) -> str:

@@ -3,9 +3,10 @@
 import argparse
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from l1core.cli.arguments import GRAPH_OPTIONS, given
+from l1core.cli.arguments import GRAPH_OPTIONS, PREPARATION_OPTIONS, given
 from l1core.cli.files import read_input, write_output
 from l1core.cli.streams import tell
 
@@ -29,6 +30,7 @@ def _graph(args: argparse.Namespace) -> None:
     if "solver" not in recipe.settings() and (args.coefficients or args.scheduler):
         raise ValueError("--coefficients and --scheduler apply only to --graph l1.")
     data = read_input(args, suffixes=(".npz", ".graphml"))
+    recipe = replace(recipe, **_preparing(args, data))
     with _cluster_client(args.scheduler) as client, _running(args, client):
         graph = recipe.build(data.X) if data.affinity is None else _own_graph(args, data)
     found = diagnose(graph)
@@ -36,7 +38,7 @@ def _graph(args: argparse.Namespace) -> None:
     tell([f"{built}Edges: {found.edges:,}; components: {found.components:,}."])
     if graph.lasso:
         tell([f"The optimality conditions hold within {graph.lasso.violation:.1e} of λ."])
-    tell(complaints(graph, found, data.ids))
+    tell([*graph.notes, *complaints(graph, found, data.ids)])
 
     matrix = graph.lasso.coefficients if graph.lasso and args.coefficients else graph.affinity
     suffix = args.output.suffix.lower() if args.output else ""
@@ -49,9 +51,10 @@ def _graph(args: argparse.Namespace) -> None:
 
 def _cluster(args: argparse.Namespace) -> None:
     from l1core.data.export import results_csv
-    from l1core.learn.spectral import spectral_clustering
+    from l1core.learn.spectral import check_cluster_count, spectral_clustering
 
     asked, data = _graph_choice(args), read_input(args)
+    check_cluster_count(args.clusters, len(data))
     with _running(args):
         graph, reasons = _learners_graph(args, asked, data)
         result = spectral_clustering(graph, args.clusters, seed=args.seed)
@@ -82,15 +85,26 @@ def _learners_graph(
 
     if data.affinity is not None:
         return _own_graph(args, data), []
-    choice = graph_as_asked(asked, data.X, y)
-    return choice.graph, [choice.reason]
+    choice = graph_as_asked(asked, data.X, y, **_preparing(args, data))
+    return choice.graph, [choice.reason, *choice.graph.notes]
+
+
+def _preparing(args: argparse.Namespace, data: "Dataset") -> dict[str, Any]:
+    """The options of the preparation that were given, with columns by their places among the features."""
+    options = given(args, PREPARATION_OPTIONS)
+    if args.columns:
+        if unknown := [name for name, _ in args.columns if name not in data.features]:
+            raise ValueError(f"--treat names {unknown[0]!r}, which is not a feature; add it with --features.")
+        options["columns"] = {data.features.index(name): how for name, how in args.columns}
+    return options
 
 
 def _own_graph(args: argparse.Namespace, data: "Dataset") -> "Graph":
     from l1core.graphs.graph import Graph
 
     unused = [
-        *given(args, GRAPH_OPTIONS),
+        *given(args, (*GRAPH_OPTIONS, "scale", "metric")),
+        *(["treat"] if args.columns else []),
         *(name for name in ("coefficients", "scheduler") if vars(args).get(name)),
     ]
     if args.graph != "auto" or unused:
@@ -114,9 +128,7 @@ def _recipe(args: argparse.Namespace) -> "Recipe":
 
     settings = given(args, GRAPH_OPTIONS)
     kinds = list(KINDS) if args.graph == "auto" else [args.graph]
-    unread = {
-        kind: [name for name in settings if name not in (*KINDS[kind].settings, "scale")] for kind in kinds
-    }
+    unread = {kind: [name for name in settings if name not in KINDS[kind].settings] for kind in kinds}
     kind = min(kinds, key=lambda kind: len(unread[kind]))
     if unread[kind]:
         raise ValueError(

@@ -68,8 +68,7 @@ class Map:
     @property
     def keys(self) -> tuple[Key, ...]:
         """A legend entry that says so, if the picture is a projection."""
-        text = f"{self.projection} of {self.data.X.shape[1]:,} columns"
-        return (Key(text, style.GREY, "◫", 101),) if self.projection else ()
+        return (Key(self.projection, style.GREY, "◫", 101),) if self.projection else ()
 
     @cached_property
     def origin(self) -> tuple[np.ndarray, float]:

@@ -10,6 +10,7 @@ from l1core.figures import style
 from l1core.figures.graphs import chosen_point, spokes
 from l1core.figures.plot import Edges, Key, Plot
 from l1core.figures.points import Map, has_classes
+from l1core.figures.thumbnails import of_pixels, thumbnail
 from l1core.graphs.explain import Rebuilt
 from l1core.graphs.lasso_graph import LassoGraph
 
@@ -20,6 +21,8 @@ INCOMING_KEY, SHARED_KEY = (
     Key("through an equal row", style.GREY),
 )
 MOST_BARS, MOST_IMAGES = 30, 8
+# The distances between pictures, in their own widths.
+ACROSS, DOWN = 2.7, 1.2
 
 
 def weighted_spokes(where: Map, point: int, rows: np.ndarray, weights: np.ndarray) -> tuple[Edges, ...]:
@@ -130,56 +133,35 @@ def weights_plot(where: Map, rebuilt: Rebuilt) -> Plot:
 
 def images_plot(where: Map, point: int, rebuilt: Rebuilt, rivals: Mapping[str, np.ndarray]) -> Plot:
     """A row of images that reads as the sum, and under it each rival graph's nearest neighbours."""
-    (height, width), X = where.data.image_shape or (1, 1), where.data.X
-    shown, rest = rebuilt.neighbours[:MOST_IMAGES], len(rebuilt.neighbours) - MOST_IMAGES
-
-    def shade(image: np.ndarray) -> np.ndarray:
-        return (image - image.min()) / (np.ptp(image) or 1)
-
-    terms = [
-        (f"{'−' if w < 0 else '+' if i else '='} {abs(w):.{2 + (abs(w) < 0.01)}f} ×", shade(X[row]))
-        for i, (row, w) in enumerate(zip(shown, rebuilt.weights, strict=False))
-    ]
-    if rebuilt.residual is not None and rebuilt.point is not None:
+    data, terms = where.data, []
+    for i, (row, w) in enumerate(zip(rebuilt.neighbours[:MOST_IMAGES], rebuilt.weights, strict=False)):
+        sign = "−" if w < 0 else "+" if i else "="
+        terms.append((f"{sign} {abs(w):.{3 if abs(w) < 0.01 else 2}f} ×", thumbnail(data, row)))
+    rest = len(rebuilt.neighbours) - MOST_IMAGES
+    more = f"+ {rest} more<br>" if rest > 0 else ""
+    if (
+        rebuilt.residual is not None
+        and rebuilt.point is not None
+        and len(rebuilt.residual) == len(data.features)
+    ):
         terms.append(
-            (
-                f"+ {rest} more<br>+ residual" if rest > 0 else "+ residual",
-                0.5 + rebuilt.residual / (np.ptp(rebuilt.point) or 1),
-            )
+            (f"{more}+ residual", of_pixels(data, 0.5 + rebuilt.residual / (np.ptp(rebuilt.point) or 1)))
         )
-    lines = [[("<b>L1</b>", shade(X[point])), *terms]]
+    lines = [[("<b>L1</b>", thumbnail(data, point)), *terms]]
     for name, rows in rivals.items():
-        lines.append(
-            [
-                (f"<b>{name.split(' · ')[0]}</b>", shade(X[point])),
-                *(("", shade(X[row])) for row in rows[: MOST_IMAGES + 1]),
-            ]
-        )
-    across, down = round(2.7 * width), round(1.2 * height)
-    sheet, labels = np.full((down * len(lines), across * (MOST_IMAGES + 2)), np.nan, np.float32), []
+        nearest = (("", thumbnail(data, row)) for row in rows[: MOST_IMAGES + 1])
+        lines.append([(f"<b>{name.split(' · ')[0]}</b>", thumbnail(data, point)), *nearest])
+    images, labels = [], []
     for i, line in enumerate(lines):
-        for j, (text, image) in enumerate(line):
-            right = (j + 1) * across
-            sheet[i * down : i * down + height, right - width : right] = image.reshape(height, width)
-            at = {"x": right - width - 0.5, "y": i * down + (height - 1) / 2}
+        for j, (text, source) in enumerate(line):
+            at = {"x": ACROSS * (j + 1) - 1, "y": -DOWN * i, "xref": "x", "yref": "y", "yanchor": "middle"}
+            images.append(at | {"source": source, "sizex": 1, "sizey": 1})
             if text:
                 labels.append(
                     at | {"text": text, "showarrow": False, "xanchor": "right", "font": {"size": 12}}
                 )
-    trace = {
-        "type": "heatmap",
-        "z": sheet,
-        "colorscale": ((0, "#000"), (1, "#fff")),
-        "zmin": 0,
-        "zmax": 1,
-        "showscale": False,
-        "hoverinfo": "skip",
-    }
     hidden = {"visible": False, "fixedrange": True}
-    layout = style.layout(hidden, hidden | {"scaleanchor": "x", "autorange": "reversed"}, annotations=labels)
-    return Plot(
-        [trace],
-        layout,
-        "The point as a sum of its L1 neighbours, above its nearest in the other graphs",
-        _leftover(rebuilt),
-    )
+    x = hidden | {"range": [0, ACROSS * (MOST_IMAGES + 2)]}
+    y = hidden | {"range": [0.6 - DOWN * len(lines), 0.6], "scaleanchor": "x"}
+    title = "The point as a sum of its L1 neighbours, above its nearest in the other graphs"
+    return Plot([], style.layout(x, y, annotations=labels, images=images), title, _leftover(rebuilt))

@@ -175,7 +175,8 @@ def _view(where: Map, given: np.ndarray, fitted: Fitted, classes: Sequence[str],
     first = fitted.path[0]
     if fitted.grid is not None:
         return _in_the_plane(where, given, fitted, fitted.grid)
-    if fitted.points.shape[1] == 3 and first.features is None and len(first.classes) == 2:
+    in_space = isinstance(fitted.points, np.ndarray) and fitted.points.shape[1] == 3
+    if in_space and first.features is None and len(first.classes) == 2:
         return _in_space(where, given, fitted)
     return _along_the_normals(where, given, fitted, classes, focus)
 

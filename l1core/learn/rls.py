@@ -10,6 +10,7 @@ from scipy import linalg, sparse
 from l1core._numeric.work import report
 from l1core.data.arrays import as_option, as_positive
 from l1core.data.compaction import Compaction, compact
+from l1core.data.preparation import Preparation
 from l1core.graphs.graph import as_graph
 from l1core.learn.features import GaussianFeatures, gaussian_features
 from l1core.learn.labels import encode_labels
@@ -62,6 +63,15 @@ class RLS:
         return self.classes[
             (values[:, 0] > 0).astype(int) if len(self.classes) == 2 else values.argmax(axis=1)
         ]
+
+
+def preparation_for(preparation: Preparation, kernel: str = "linear", metric: str = "auto") -> Preparation:
+    """Return the preparation of the points that RLS is fitted on, given that of the graph and the metric asked for.
+
+    The hyperplanes of a table of numbers are to be straight in its own units.
+    """
+    straight = kernel == "linear" and preparation.only_numbers and metric != "cosine"
+    return preparation.straightened() if straight else preparation
 
 
 def decisions(path: Sequence[RLS], X: Any) -> np.ndarray:

@@ -27,7 +27,7 @@ def _of_lesson(scene: Scene) -> list[str]:
     lesson = lesson_of(scene.settings)
     stands_for = {"sigma": scene.sigma_name, "sigma_factor": scene.sigma_name, "clicks": "pen"}
     names = dict.fromkeys(stands_for.get(name, name) for name in (lesson.controls if lesson else []))
-    return [name for name in names if name not in ("present", "lesson", "step", "file")]
+    return [name for name in names if name not in ("present", "lesson", "step", "file", "columns", "column")]
 
 
 def lesson_controls(scene: Scene) -> None:
@@ -50,22 +50,22 @@ def show(scene: Scene, *names: str, **looks: Any) -> None:
 def _draw(scene: Scene, name: str, **looks: Any) -> None:
     setting = SETTINGS[name]
     try:
-        value, fixed = in_use.value(scene, name), in_use.is_fixed(scene, name)
-        widget = _widget(scene, name)
+        if (value := in_use.value(scene, name)) is None:
+            return
+        fixed, widget = in_use.is_fixed(scene, name), _widget(scene, name)
     except (ValueError, Stopped):  # The page says why, and the other controls lead out of it.
         return
-    if value is not None:
-        automatic = scene[name] == AUTO and value != AUTO and not fixed and name not in ("pen", "point")
-        label = f"{setting.label} (auto)" if automatic else setting.label
-        widget(
-            name,
-            label,
-            value,
-            lambda new: state.change(**{name: new}),
-            help=setting.help,
-            disabled=fixed,
-            **looks,
-        )
+    automatic = scene[name] == AUTO and value != AUTO and not fixed and name not in ("pen", "point")
+    label = f"{setting.label} (auto)" if automatic else setting.label
+    widget(
+        name,
+        label,
+        value,
+        lambda new: state.change(**{name: new}),
+        help=setting.help,
+        disabled=fixed,
+        **looks,
+    )
 
 
 def _widget(scene: Scene, name: str) -> Callable[..., None]:

@@ -10,7 +10,7 @@ from l1core.data import export
 from l1core.graphs.graph import Graph
 from l1core.ui import scripts
 from l1core.ui.controls import presenting
-from l1core.ui.scene import Scene, describe, recipe_of
+from l1core.ui.scene import Scene, describe, kind_of
 
 _FORMATS = {
     "Edge list": ("csv", export.edges_csv, "One row an edge: source, target and weight, by ID."),
@@ -55,7 +55,7 @@ def export_fold(
                     help = "The IDs repeat, so an edge list would be ambiguous." if barred else help
                     content, name = (
                         partial(write, data, graph.affinity),
-                        f"{recipe_of(graph).kind}-graph.{suffix}",
+                        f"{kind_of(graph)}-graph.{suffix}",
                     )
                     download(label, content, name, help, key=f"export{i}{suffix}", disabled=barred)
         st.caption("For SVG and PNG, point at a picture and use the buttons in its corner.")
@@ -67,7 +67,7 @@ def results_table(
 ) -> Callable[[], bytes]:
     """One row a point, with each graph's columns; those of a second graph are named after it."""
     named = {
-        f"{name} ({recipe_of(graph).kind})" if i else name: values
+        f"{name} ({kind_of(graph)})" if i else name: values
         for i, (graph, own) in enumerate(zip(graphs, columns, strict=True))
         for name, values in own.items()
     }

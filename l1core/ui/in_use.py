@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from l1core.data.catalogue import SHAPES
 from l1core.data.dataset import UNLABELLED
@@ -12,6 +13,25 @@ from l1core.learn.rls import RIDGE
 from l1core.ui import runs
 from l1core.ui.scene import Scene
 from l1core.ui.settings import AUTO, SETTINGS, TRUE_LABEL
+
+_NEED_POINTS = {
+    *("limit", "noise", "seed", "scale", "metric", "projection", "turn", "left", "middle", "right", "only"),
+    *(
+        "lam",
+        "width",
+        "sigma",
+        "sigma_factor",
+        "k",
+        "epsilon",
+        "match",
+        "kernel",
+        "signs",
+        "l2",
+        "weights",
+        "weighted",
+    ),
+    *("graph", "versus", "mu", "regions"),
+}
 
 
 def ladder(low: float, high: float, count: int = 60, digits: int = 2) -> list[float]:
@@ -25,6 +45,8 @@ def _steps(high: float, count: int) -> list[float]:
 
 def value(scene: Scene, name: str) -> Any:
     """A setting as it is used: a number for "auto", and within what the data allows. None if it is not used."""
+    if name in _NEED_POINTS and not scene.has_points:
+        return None
     match name:
         case "lam" | "l2" if scene[name] == AUTO:
             return getattr(scene.with_settings(lam=AUTO).resolved("l1"), name)
@@ -38,6 +60,8 @@ def value(scene: Scene, name: str) -> Any:
             return scene.resolved("epsilon").epsilon
         case "size":
             return None if scene.own else len(scene.data.y)
+        case "noise" if sparse.issparse(scene.data.X):
+            return None
         case "noise" if scene[name] == AUTO:
             return 1.0 if scene["data"] in SHAPES else 0.0
         case "point":

@@ -17,13 +17,16 @@ from l1core.ui.stage import Click, player
 
 def chosen_graphs(scene: Scene, given: np.ndarray | None) -> tuple[list[Graph], list[str]]:
     """The one or two graphs to learn on, and the reason for any automatic choice."""
-    graphs, reasons = [runs.first_graph(scene, given)], []
+    graphs = [runs.first_graph(scene, given)]
+    if not scene.has_points:
+        return graphs, []
+    reasons = []
     if scene["graph"] == AUTO:
         reason = runs.choice(scene, given).reason
         reasons.append(f"{reason} It has settings of its own, which the sidebar does not change.")
     if scene["versus"] != "none":
         graphs.append(scene.graph(scene["versus"]))
-    return graphs, reasons
+    return graphs, [*reasons, *graphs[0].notes]
 
 
 def label_controls(scene: Scene) -> None:

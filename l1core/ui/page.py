@@ -38,6 +38,15 @@ def begin(title: str, purpose: str) -> Scene:
     return state.scene()
 
 
+def require_points(scene: Scene) -> None:
+    """End a page that has nothing to show for a visitor's own graph."""
+    if not scene.has_points:
+        st.info(
+            "This page needs points, and your file is a graph. Try Compare graphs, Clustering or Propagation."
+        )
+        st.stop()
+
+
 def choose_point(click: dict[str, Any]) -> None:
     if "point" in click:
         state.change(point=click["point"] + 1)

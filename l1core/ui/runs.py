@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from l1core.data.preparation import Preparation
 from l1core.graphs.graph import Graph
 from l1core.learn.cuts import minimum_cut
 from l1core.learn.iteration import PropagationRun, watch_propagation
-from l1core.learn.rls import RLS, rls_path
+from l1core.learn.rls import RLS, preparation_for, rls_path
 from l1core.learn.spectral import Clustering, spectral_clustering
 from l1core.selection.choose import Choice, choose_graph
 from l1core.ui.scene import Scene
@@ -21,7 +22,9 @@ EIGENVALUES = 12
 
 def choice(scene: Scene, given: np.ndarray | None) -> Choice:
     key = None if given is None else given.tobytes()
-    return scene.remember("Choosing a graph", key, lambda: choose_graph(scene.data.X, given))
+    return scene.remember(
+        "Choosing a graph", key, lambda: choose_graph(scene.data.X, given, **scene.preparing)
+    )
 
 
 def clustering(
@@ -34,7 +37,11 @@ def clustering(
 
 def first_graph(scene: Scene, given: np.ndarray | None) -> Graph:
     """The graph that the learners' pages are set to."""
-    return choice(scene, given).graph if scene["graph"] == AUTO else scene.graph(scene["graph"])
+    return (
+        choice(scene, given).graph
+        if scene["graph"] == AUTO and scene.has_points
+        else scene.graph(scene["graph"])
+    )
 
 
 def cluster_count(scene: Scene) -> int:
@@ -82,9 +89,22 @@ def rls_options(scene: Scene) -> dict[str, Any]:
     }
 
 
+def rls_preparation(scene: Scene, graph: Graph) -> Preparation:
+    assert graph.preparation
+    return preparation_for(graph.preparation, scene["boundary"], scene["metric"])
+
+
+def rls_points(scene: Scene, graph: Graph) -> Any:
+    """The points as Laplacian RLS sees them."""
+    preparation = rls_preparation(scene, graph)
+    return scene.remember(
+        "Preparing for RLS", (graph.recipe, scene["boundary"]), lambda: preparation(scene.data.X)
+    )
+
+
 def rls(scene: Scene, graph: Graph) -> tuple[RLS, ...]:
     options: dict[str, Any] = rls_options(scene) | {"steps": 25 if graph.n_nodes <= 5000 else 10}
     key = graph.recipe, scene.given.tobytes(), *options.values()
     return scene.remember(
-        "Solving along μ", key, lambda: rls_path(graph.points, graph, scene.given, **options)
+        "Solving along μ", key, lambda: rls_path(rls_points(scene, graph), graph, scene.given, **options)
     )

@@ -9,17 +9,19 @@ import numpy as np
 
 from l1core.data import catalogue
 from l1core.data.dataset import UNLABELLED, Dataset
+from l1core.data.preparation import Preparation
 from l1core.data.projection import project
-from l1core.data.scaling import Scaling
 from l1core.data.sketch import CLASSES
+from l1core.data.wording import counted
 from l1core.figures.points import Map, has_classes
 from l1core.graphs.diagnostics import Diagnostics, diagnose
 from l1core.graphs.graph import Graph
 from l1core.graphs.kinds import KINDS
-from l1core.graphs.lasso_defaults import default_kernel
+from l1core.graphs.layout import lay_out
 from l1core.graphs.points import Points, prepare
 from l1core.graphs.recipe import Recipe
 from l1core.learn.labels import draw_labels
+from l1core.neighbors.search import all_distances
 from l1core.selection.sweep import LABELS_A_CLASS
 from l1core.ui.settings import AUTO, Settings
 from l1core.ui.store import Own
@@ -29,11 +31,6 @@ Result = TypeVar("Result")
 GRID = 56
 # Lower than the library's limit, since many visitors share the memory.
 MAX_EDGES = 5_000_000
-SCALED = {
-    "none": "used as they are",
-    "zscore": "scaled to mean 0 and variance 1",
-    "range": "scaled to run from 0 to 1",
-}
 
 
 def once(compute: Callable[[Any], Result]) -> Result:
@@ -63,8 +60,10 @@ class Scene:
         return self.settings[name]
 
     def remember(self, label: str, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """Cache a result that depends on the data, its scaling and ``key``."""
-        return cached((self.source, self["scale"], label, key), label, compute)
+        """Cache a result that depends on the data, its preparation and ``key``."""
+        return cached(
+            (self.source, self["scale"], self["metric"], self["columns"], label, key), label, compute
+        )
 
     @property
     def generator(self) -> dict[str, Any]:
@@ -82,7 +81,7 @@ class Scene:
         """Each point's row in the whole data. A sample of a visitor's own keeps the rows that were clicked."""
         if self.own is None:
             return self.data.ids.astype(int) - 1
-        if len(self.whole.y) <= self["limit"]:
+        if len(self.whole) <= self["limit"] or not self.has_points:
             return np.arange(len(self.whole.y))
         sample = self["limit"], self["seed"], tuple(row for row, _ in self["clicks"])
         return cached((self.own.key, sample), "Sampling the rows", lambda: self.whole.sample_rows(*sample))
@@ -104,61 +103,92 @@ class Scene:
 
         return cached(self.source, "Loading the data", load)
 
-    def prepared(self, scale: str) -> Points:
-        """The points under a rule for scaling. Their graphs share the searches for neighbours."""
+    @property
+    def has_points(self) -> bool:
+        """False for a visitor's own graph."""
+        return self.own is None or self.whole.affinity is None
+
+    @property
+    def preparing(self) -> dict[str, Any]:
+        """The settings of a `Recipe` that say how the columns are prepared."""
+        columns = tuple((place, how) for place, how in self["columns"] if place < len(self.data.features))
+        return {"scale": self["scale"], "metric": self["metric"], "columns": columns}
+
+    def prepared(self, scale: str | None = None) -> Points:
+        """The points, by default under the chosen scaling. Their graphs share the searches for neighbours."""
+        if not self.has_points:
+            raise ValueError("This needs points, and your file is a graph.")
+        options = self.preparing | {"scale": scale or self["scale"]}
         return self.remember(
             "Preparing the points",
-            scale,
-            lambda: prepare(self.data.X, scale, max_edges=MAX_EDGES, copy=False),
+            options["scale"],
+            lambda: prepare(self.data.X, **options, max_edges=MAX_EDGES, copy=False),
         )
 
     @property
-    def scaling(self) -> Scaling:
-        return self.prepared(self["scale"]).scaling
+    def preparation(self) -> Preparation:
+        return self.prepared().preparation
 
     @property
-    def points(self) -> np.ndarray:
-        return self.prepared(self["scale"]).X
+    def points(self) -> Any:
+        return self.prepared().X
+
+    @property
+    def dimensions(self) -> int:
+        """How many numbers make a point; 0 for a graph."""
+        return self.points.shape[1] if self.has_points else 0
 
     @once
     def map(self) -> Map:
-        columns = self.data.X.shape[1]
-
-        def lay_out() -> Map:
-            if columns <= 2:
+        def draw() -> Map:
+            if not self.has_points:
+                return Map(self.data, lay_out(self.graph("")), "layout of the graph")
+            columns = counted(len(self.data.features), "column")
+            if self.dimensions <= 2:
                 return Map(self.data, project(self.points))
-            if columns == 3:
+            if self.dimensions == 3:
                 angle = np.radians(self["turn"])
                 view = np.array([[1, 0], [0, np.cos(angle)], [0, np.sin(angle)]])
-                return Map(self.data, self.points @ view, "flat view")
+                return Map(self.data, self.points @ view, f"flat view of {columns}")
             name = {"pca": "PCA", "tsne": "t-SNE"}[self["projection"]]
-            return Map(self.data, project(self.points, self["projection"]), f"{name} projection")
+            return Map(self.data, project(self.points, self["projection"]), f"{name} projection of {columns}")
 
-        return self.remember("Laying out the points", self["turn" if columns == 3 else "projection"], lay_out)
+        return self.remember(
+            "Laying out the points", self["turn" if self.dimensions == 3 else "projection"], draw
+        )
 
     @once
     def grid(self) -> np.ndarray | None:
         """`Map.grid` in the data's own units, if the picture shows the data's own plane."""
-        if self.data.X.shape[1] != 2:
+        if self.dimensions != 2:
             return None
-        return self.map.grid(GRID) * self.scaling.spread + self.scaling.centre
+        preparation = self.preparation
+        if not preparation.only_numbers or preparation.metric == "cosine" or preparation.sparse:
+            return None
+        return preparation.scaling.inverse(self.map.grid(GRID))
 
     @property
     def point(self) -> int | None:
         """The chosen point's index, if one is chosen."""
-        return self["point"] - 1 if self["point"] != AUTO and self["point"] <= len(self.data.X) else None
+        return self["point"] - 1 if self["point"] != AUTO and self["point"] <= len(self.data) else None
 
     @once
     def distances(self) -> dict[str, float]:
         """The default σ and ε, and the reach of the data, which set the sliders' ranges."""
 
         def measure() -> dict[str, float]:
-            points = self.prepared(self["scale"])
+            points = self.prepared().filled
             sigma = float(f"{np.median(points.widths):.3g}")
             epsilon = float(Recipe("epsilon").resolve(points).epsilon)
-            extent = 2 * np.hypot.reduce(points.X - points.X.mean(axis=0), axis=1).max()
+            # No two points are further apart than the two that are furthest from any one.
+            extent = 2 * all_distances(points.X, points.X[:1]).max()
             extent = max(float(extent), 2 * epsilon)
-            return {"sigma": sigma, "epsilon": epsilon, "extent": extent, "distinct": len(points.distinct)}
+            return {
+                "sigma": sigma,
+                "epsilon": epsilon,
+                "extent": extent,
+                "distinct": points.distinct.shape[0],
+            }
 
         return self.remember("Measuring distances", None, measure)
 
@@ -166,7 +196,7 @@ class Scene:
     def kernel(self) -> str:
         if self["kernel"] != AUTO:
             return self["kernel"]
-        return self.remember("Choosing a kernel", None, lambda: default_kernel(self.points))
+        return self.remember("Choosing a kernel", None, lambda: self.prepared().survey().kernel)
 
     @property
     def sigma_name(self) -> str:
@@ -198,7 +228,8 @@ class Scene:
             kernel=self.kernel,
             positive=AUTO if self["signs"] == AUTO else self["signs"] == "positive",
             k=min(self["k"], self.most_neighbours),
-            **{name: self[name] for name in ("lam", "l2", "weights", "epsilon", "weighted", "scale")},
+            **{name: self[name] for name in ("lam", "l2", "weights", "epsilon", "weighted")},
+            **self.preparing,
             **width,
         ).trimmed()
         if not (self["match"] and KINDS[kind].matches_edges):
@@ -221,14 +252,13 @@ class Scene:
         )
 
     def graph(self, kind: str) -> Graph:
-        return self.build(self.recipe(kind))
+        """The graph of this kind or, whatever the kind, the visitor's own."""
+        if self.has_points:
+            return self.build(self.recipe(kind))
+        return self.remember("Reading the graph", None, lambda: Graph(self.data.affinity))
 
     def diagnostics(self, graph: Graph) -> Diagnostics:
         return self.remember("Measuring the graph", graph.recipe, lambda: diagnose(graph, self.data.y))
-
-    @property
-    def scaling_note(self) -> str:
-        return f"The columns are {SCALED[self.scaling.method]}."
 
     @property
     def partly_labelled(self) -> bool:
@@ -291,16 +321,10 @@ class Scene:
         return replace(self, settings=self.settings | changes)
 
 
-def recipe_of(graph: Graph) -> Recipe:
-    assert graph.recipe
-    return graph.recipe
-
-
-def points_of(graph: Graph) -> np.ndarray:
-    assert graph.points is not None
-    return graph.points
+def kind_of(graph: Graph) -> str:
+    return graph.recipe.kind if graph.recipe else "own"
 
 
 def describe(graph: Graph) -> str:
     """A graph's name with its main setting, such as "kNN · k = 10"."""
-    return recipe_of(graph).caption
+    return graph.recipe.caption if graph.recipe else "Your graph"

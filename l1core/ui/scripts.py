@@ -5,10 +5,11 @@ from importlib.metadata import version
 from typing import Any
 
 from l1core.graphs.graph import Graph
-from l1core.ui.scene import Scene
+from l1core.ui.scene import Scene, kind_of
 
 # Where the names that a script may use come from.
 _HOMES = {
+    "Graph": "l1core",
     "Recipe": "l1core",
     "diagnose": "l1core",
     "sweep": "l1core",
@@ -19,6 +20,7 @@ _HOMES = {
     "draw_labels": "l1core.learn.labels",
     "propagate": "l1core.learn.propagation",
     "laplacian_rls": "l1core.learn.rls",
+    "preparation_for": "l1core.learn.rls",
     "accuracy": "l1core.learn.scores",
     "cluster_scores": "l1core.learn.scores",
     "spectral_clustering": "l1core.learn.spectral",
@@ -54,13 +56,10 @@ def script(scene: Scene, body: Sequence[str]) -> str:
 
 
 def for_each(graphs: Sequence[Graph], *lines: str) -> list[str]:
-    recipes = [f"    {graph.recipe!r}," for graph in graphs]
-    return [
-        "for recipe in [",
-        *recipes,
-        "]:",
-        *(f"    {line}" for line in ("graph = recipe.build(X)", *lines)),
-    ]
+    """A loop over the graphs, in which ``lines`` can use ``name`` and ``graph``."""
+    builders = (f"{graph.recipe!r}.build(X)" if graph.recipe else "Graph(data.affinity)" for graph in graphs)
+    pairs = [f"    ({kind_of(graph)!r}, {code})," for graph, code in zip(graphs, builders, strict=True)]
+    return ["for name, graph in [", *pairs, "]:", *(f"    {line}" for line in lines)]
 
 
 def given_labels(scene: Scene) -> list[str]:
@@ -73,7 +72,7 @@ def given_labels(scene: Scene) -> list[str]:
 
 def classifying(scene: Scene, graphs: Sequence[Graph], learner: str) -> list[str]:
     """Lines that run a learner, given as the text of a call, and print how it did."""
-    lines = [f"labels = {learner}.labels", "print(recipe.kind, (labels < 0).sum(), 'without a class')"]
+    lines = [f"labels = {learner}.labels", "print(name, (labels < 0).sum(), 'without a class')"]
     if scene.has_classes and ((scene.given < 0) & (scene.data.y >= 0)).any():
         lines.append(
             "print(f'{accuracy(data.y[given < 0], labels[given < 0]):.1%} of the hidden labels right')"

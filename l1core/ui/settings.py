@@ -1,10 +1,13 @@
 """Every setting of the app: its name in links and lessons, its default, its range and its help."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from l1core.data.arrays import as_option
 from l1core.data.catalogue import SHAPES, TABLES
+from l1core.data.preparation import TREATMENTS
 from l1core.graphs.kinds import KINDS
 from l1core.graphs.recipe import Recipe
 from l1core.learn.classifiers import CLASSIFIERS
@@ -19,6 +22,7 @@ Settings = dict[str, Any]
 class Setting:
     """A choice among ``options``, a number within ``span`` (an int if the ends are), a switch, or text.
 
+    With ``pair``, which parses one value, it is a tuple of (row or column, value).
     A number whose default is "auto" may also be that.
     """
 
@@ -27,6 +31,7 @@ class Setting:
     default: Any
     options: dict[str, str] | None = None
     span: tuple[float, float] | None = None
+    pair: Callable[[str], Any] | None = None
 
     def parse(self, text: str) -> Any:
         """The value that ``text`` stands for; ValueError if there is none."""
@@ -39,14 +44,24 @@ class Setting:
         elif isinstance(self.default, bool):
             if text in ("0", "1"):
                 return text == "1"
-        elif isinstance(self.default, tuple):
+        elif self.pair:
             pairs = (pair.split("~") for pair in text.split("_"))
-            clicks = tuple((int(row), int(label)) for row, label in pairs)
-            if all(row >= 0 and -1 <= label < 10_000 for row, label in clicks):
-                return clicks
+            return tuple((_place(place), self.pair(value)) for place, value in pairs)
         elif self.options is None or text in self.options:
             return text
         raise ValueError(text)
+
+
+def _place(text: str) -> int:
+    return Setting("", "", 0, span=(0, 10**9)).parse(text)
+
+
+def _class(text: str) -> int:
+    return Setting("", "", 0, span=(-1, 9999)).parse(text)
+
+
+def _treatment(text: str) -> str:
+    return as_option("treatment", text, TREATMENTS)
 
 
 def write(value: Any) -> str:
@@ -109,10 +124,24 @@ SETTINGS = {
     ),
     "scale": Setting(
         "Column scaling",
-        "Auto takes z-scores when the columns seem to be in different units.",
+        "Auto leaves numbers alone if they share a unit, and otherwise scales them so that outliers cannot sway it.",
         AUTO,
-        {AUTO: "Auto", "none": "None", "zscore": "Z-scores", "range": "0 to 1"},
+        {AUTO: "Auto", "none": "None", "robust": "Robust", "common": "One factor", "tfidf": "tf-idf"}
+        | {"zscore": "Z-scores", "range": "0 to 1"},
     ),
+    "metric": Setting(
+        "Metric",
+        "How two rows are compared. Auto takes the cosine for text, counts and embeddings.",
+        AUTO,
+        {AUTO: "Auto", "euclidean": "Euclidean", "cosine": "Cosine"},
+    ),
+    "columns": Setting(
+        "Treatments",
+        "The columns that are treated as asked, as (place, treatment) pairs.",
+        (),
+        pair=_treatment,
+    ),
+    "column": Setting("Column", "The place of the column whose treatment is on show.", 0, span=(0, 10**9)),
     "projection": Setting(
         "Projection",
         "How wide data is drawn; graphs always use all columns.",
@@ -237,7 +266,9 @@ SETTINGS = {
         span=(0, 50),
     ),
     "draw": Setting("Label seed", "Which points get the labels.", 0, span=(0, 9999)),
-    "clicks": Setting("Clicked labels", "Labels given or removed by clicking, as (row, class) pairs.", ()),
+    "clicks": Setting(
+        "Clicked labels", "Labels given or removed by clicking, as (row, class) pairs.", (), pair=_class
+    ),
     "pen": Setting(
         "Clicking a point", "What clicking a point in the picture does.", AUTO, span=(TRUE_LABEL, 9999)
     ),
@@ -323,7 +354,10 @@ DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items(
 # A row's number names the same point for as long as these settings stay; for a table, whatever the sample.
 ROWS_OF = dict.fromkeys(SHAPES, ("data", "size", "seed"))
 _UNITS = ("sigma", "epsilon", "mu")
-_OF_THE_DATA = ("size", "noise", "outliers", "lam", "clusters", "per_class", "focus", "point", "pen", *_UNITS)
+_OF_THE_DATA = (
+    *("size", "noise", "outliers", "scale", "metric", "columns", "column"),
+    *("lam", *_UNITS, "clusters", "per_class", "focus", "point", "pen"),
+)
 # Changing the first makes the others meaningless, so they return to their defaults.
 RESETS = {
     "data": (*_OF_THE_DATA, "file", "lesson"),
@@ -331,7 +365,7 @@ RESETS = {
     "size": ("point",),
     "limit": ("point",),
     "seed": ("point",),
-    "scale": _UNITS,
+    **dict.fromkeys(("scale", "metric", "columns"), _UNITS),
     "kernel": ("lam",),
     "boundary": ("mu", "ridge"),
 }

@@ -21,13 +21,13 @@ def sidebar(scene: Scene, page: str) -> None:
     with st.container():
         controls.show(scene, "lam", scene.sigma_name, "k", "epsilon", "match")
         with suppress(ValueError, Stopped):
-            if scene["match"] and {"knn", "mutual_knn"} <= scene.kinds:
+            if scene["match"] and scene.has_points and {"knn", "mutual_knn"} <= scene.kinds:
                 st.caption(
                     f"The mutual kNN graph needs k = {scene.recipe('mutual_knn').k} for as many edges."
                 )
     controls.back_to_defaults(scene, "lam", "sigma", "sigma_factor", "k", "epsilon", "l2", "mu")
     with st.container():
-        if not controls.presenting():
+        if scene.has_points and not controls.presenting():
             with st.expander("More graph settings", key="more_graph_settings"):
                 controls.show(scene, "width", "weighted", "kernel", "signs", "l2", "weights")
     with st.container(horizontal=True, vertical_alignment="center"):

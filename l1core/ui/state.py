@@ -102,6 +102,8 @@ def adopt(own: Own) -> None:
     change(data=own.kind, file=own.handle)
     if before is not None and before.rows_key != own.rows_key:
         change(**{name: DEFAULTS[name] for name in RESETS["file"]})
+    elif before and before.data and own.data and before.data.features != own.data.features:
+        change(columns=(), column=0)
     if (link := here.awaited) and link["data"] == own.kind and own.data:
         here.awaited = None
         load(link | {"file": own.handle, "source": here.settings["source"], "clicks": ()})

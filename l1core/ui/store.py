@@ -28,12 +28,16 @@ Stroke = tuple[tuple[float, float, int, int, float], ...]
 
 @dataclass(frozen=True, eq=False)
 class File:
-    """An uploaded file. ``answers`` are the options that the visitor has set, and no others."""
+    """An uploaded file. ``answers`` are the options that the visitor has set, and no others.
+
+    ``metadata`` is the name and the bytes of a second file, which ``digest`` then covers too.
+    """
 
     name: str
     raw: bytes
     digest: str
     answers: dict[str, Any] = field(default_factory=dict)
+    metadata: tuple[str, bytes] | None = None
     table: Table | None = None
     read_with: dict[str, Any] | None = None
 

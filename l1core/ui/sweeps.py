@@ -30,11 +30,11 @@ CONDITION_SETTINGS = {"noise": "noise", "labels": "per_class"}
 
 def _radii(scene: Scene, count: int) -> list[float]:
     """From half the default ε to twice it, but within `DEGREES`: in many dimensions those are empty and full."""
-    usual, n = scene.distances["epsilon"], len(scene.points)
+    usual, n = scene.distances["epsilon"], len(scene.data)
 
     def bounds() -> list[float]:
         return [
-            float(Recipe("epsilon").match_edges(scene.prepared(scene["scale"]), n * degree // 2).epsilon)
+            float(Recipe("epsilon").match_edges(scene.prepared(), n * degree // 2).epsilon)
             for degree in DEGREES
         ]
 
@@ -44,7 +44,7 @@ def _radii(scene: Scene, count: int) -> list[float]:
 
 def _values(scene: Scene, name: str) -> Sequence[float]:
     """Values of a parameter that span what is sensible for the data."""
-    count, size, distances = scene["values"], len(scene.data.X), scene.distances
+    count, size, distances = scene["values"], len(scene.data), scene.distances
     if name == "noise":
         return np.linspace(0, 3 if scene["data"] in SHAPES else 1, count).round(2).tolist()
     if name in ("k", "labels"):

@@ -20,17 +20,18 @@ def literal(text: str) -> str:
 
 def notes(sentences: Iterable[str]) -> None:
     """Quiet lines of plain text."""
-    if lines := "<br>".join(map(escape, dict.fromkeys(sentences))):
+    if lines := "<br>".join(map(escape, dict.fromkeys(filter(None, sentences)))):
         st.html(
             f'<div class="l1-notes" style="font-size: 0.9rem; opacity: 0.8; overflow-wrap: anywhere">{lines}</div>'
         )
 
 
-def table(columns: Mapping[str, Iterable[object]]) -> None:
-    """A small table of plain text. Streamlit's own would hold up a first visit to load pandas and Arrow."""
+def table(columns: Mapping[str, Iterable[object]], words: bool = False) -> None:
+    """A small table of figures, or of ``words``. Streamlit's own would hold up a first visit to load pandas and Arrow."""
 
     def row(tag: str, cells: Iterable[object]) -> str:
         return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
 
     body = "".join(row("td", cells) for cells in zip(*columns.values(), strict=True))
-    st.html(f'<table class="l1-table"><thead>{row("th", columns)}</thead><tbody>{body}</tbody></table>')
+    style = "l1-table words" if words else "l1-table"
+    st.html(f'<table class="{style}"><thead>{row("th", columns)}</thead><tbody>{body}</tbody></table>')

@@ -1,17 +1,21 @@
 """The Data page's form for a visitor's own file. Its answers are kept with the file, and the rest is detected."""
 
 import hashlib
+import io
+import zipfile
 from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
 
 import streamlit as st
 
-from l1core.data.reader import MISSING_RULES, READERS, read_table, to_dataset
+from l1core.data.dataset import UnclearRole
+from l1core.data.features import MISSING_RULES
+from l1core.data.reader import read_table, to_dataset
 from l1core.data.roles import default_roles
 from l1core.data.table import Settings, Table
 from l1core.ui import state, widgets
-from l1core.ui.scene import Scene
+from l1core.ui.scene import MAX_EDGES, Scene
 from l1core.ui.scripts import call
 from l1core.ui.settings import DEFAULTS
 from l1core.ui.store import POLICY, File, Own
@@ -20,6 +24,8 @@ from l1core.ui.work import cached
 
 # With more columns than this, it is easier to name those to leave out.
 LISTED = 40
+# A graph cannot be sampled without breaking it up, so the app takes it whole or not at all.
+MAX_NODES = 20_000
 _READING = [field.name for field in fields(Settings)]
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "mac_roman")
@@ -27,18 +33,58 @@ _QUESTIONS: dict[str, tuple[str, str, dict[Any, str]]] = {
     "separator": ("Separator", "The character between cells.", _SEPARATORS),
     "decimal": ("Decimal mark", "As in 1.5 or 1,5.", {".": "Point", ",": "Comma"}),
     "header": ("Header", "Whether the first row names the columns.", {True: "Yes", False: "No"}),
+    "transpose": (
+        "Points are",
+        "Genes by cells has a point in each column.",
+        {False: "Rows", True: "Columns"},
+    ),
+    "as_graph": (
+        "The file is",
+        "A graph is an edge list or a square matrix.",
+        {False: "Points", True: "A graph"},
+    ),
     "encoding": ("Encoding", "Change it if accents look wrong.", {name: name for name in _ENCODINGS}),
 }
 # What the lists offer for no answer, and for no column.
 _DETECT, _NONE = "(detect)", ""
 
 
-def _receive(upload: Any) -> None:
-    raw = upload.getvalue()
-    own = Own("upload", file=File(upload.name, raw, hashlib.sha256(raw).hexdigest()))
+def _receive(name: str, raw: bytes, metadata: tuple[str, bytes] | None = None) -> None:
+    digest = hashlib.sha256(raw).hexdigest() + (hashlib.sha256(metadata[1]).hexdigest() if metadata else "")
+    own = Own("upload", file=File(name, raw, digest, metadata=metadata))
     state.tab().visitor.keep(own)
     # A new uploader is empty, so the same file can be chosen again.
     st.session_state.update(draft=own.handle, uploader=own.handle)
+    st.rerun()
+
+
+def _uploader(label: str, help: str, **options: Any) -> Any:
+    return st.file_uploader(label, key=f"{label}{st.session_state.get('uploader')}", help=help, **options)
+
+
+def _zipped(uploads: list[Any]) -> tuple[str, bytes]:
+    """The name and the bytes of an archive of a folder's files."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for upload in sorted(uploads, key=lambda upload: upload.name):
+            archive.writestr(zipfile.ZipInfo(upload.name), upload.getvalue())
+    return f"{uploads[0].name.split('/')[0]}.zip", content.getvalue()
+
+
+def _metadata_form(file: File) -> None:
+    with st.expander("Labels from a second file", key="metadata"):
+        notes([f"They come from {file.metadata[0]}."] if file.metadata else [])
+        if upload := _uploader(
+            "A table of IDs and labels", "Matched to vectors by position, and to nodes by name."
+        ):
+            _receive(file.name, file.raw, (upload.name, upload.getvalue()))
+
+
+def _ask_role(own: Own, column: str) -> None:
+    st.info(f"Does the column {literal(column)} hold classes, or is it a feature like the others?")
+    with st.container(horizontal=True):
+        st.button("It holds classes", on_click=_answer(own, "label"), args=(column,))
+        st.button("It is a feature", on_click=_answer(own, "label"), args=(_NONE,))
 
 
 def _answer(own: Own, name: str) -> Callable[[Any], None]:
@@ -53,7 +99,7 @@ def _answer(own: Own, name: str) -> Callable[[Any], None]:
             answers[name] = None if value == _NONE else value
             if name in ("label", "id") and "features" in answers:
                 answers["features"] = [column for column in answers["features"] if column != value]
-            if value in (_DETECT, None):
+            if value in (_DETECT, None) or (name, value) == ("unlabelled", ""):
                 del answers[name]
             visitor.keep(replace(now, file=replace(now.file, answers=answers)))
 
@@ -64,46 +110,48 @@ def _reading(own: Own, file: File) -> None:
     questions = dict(_QUESTIONS)
     if file.table and file.table.parts:
         parts = {part: part for part in file.table.parts}
-        questions["part"] = "Sheet or array", "Which part of the file to read.", parts
+        questions["part"] = "Part", "The sheet, array or zipped file to read.", parts
     with st.expander("How the file is read", key="reading"), st.grid(2, min_column_width=120):
         for name, (label, help, options) in questions.items():
             value = file.answers.get(name, _DETECT)
             widgets.select(
                 f"file_{name}", label, value, _answer(own, name), {_DETECT: "Detect"} | options, help=help
             )
-        looks = {"help": "The lines above the table.", "placeholder": "Detect"}
-        widgets.number(
-            "file_skip", "Lines to skip", file.answers.get("skip"), _answer(own, "skip"), (0, None), **looks
-        )
+        for name, label, help in (
+            ("skip", "Lines to skip", "The lines above the table."),
+            ("footer", "Rows to drop", "The rows at the end, such as totals; 0 keeps all."),
+        ):
+            value, looks = file.answers.get(name), {"help": help, "placeholder": "Detect"}
+            widgets.number(f"file_{name}", label, value, _answer(own, name), (0, None), **looks)
 
 
 def _roles(own: Own, table: Table, answers: dict[str, Any]) -> None:
-    roles = default_roles(table, **{role: answers[role] for role in ("label", "id") if role in answers})
-    features = list(answers.get("features", roles.features))
-    # A role that was only guessed gives way to a feature that was asked for.
-    label, id = (None if name in features else name for name in (roles.label, roles.id))
-    columns = {_NONE: "None"} | {name: name for name in table.columns}
+    roles = default_roles(
+        table, **{role: answers[role] for role in ("label", "id", "features") if role in answers}
+    )
+    matrix = set(table.matrix)
+    columns = {_NONE: "None"} | {name: name for name in sorted(table.columns, key=matrix.__contains__)}
     with st.grid(2, min_column_width=120):
-        for role, value, title, help in (
-            ("label", label, "Label column", "The classes; a blank cell is unlabelled."),
-            ("id", id, "ID column", "Names each row in every output."),
+        for role, title, help in (
+            ("label", "Label column", "The classes; a blank cell is unlabelled."),
+            ("id", "ID column", "Names each row in every output."),
         ):
-            widgets.select(f"file_{role}", title, value or _NONE, _answer(own, role), columns, help=help)
-    free, choose = [name for name in table.columns if name not in (label, id)], _answer(own, "features")
-
-    def others(names: list[str]) -> list[str]:
-        listed = set(names)
-        return [name for name in free if name not in listed]
-
-    if len(free) <= LISTED:
-        help = "The columns that place each point."
-        widgets.several("file_features", "Feature columns", features, choose, free, help=help)
-    else:
-        title, help = "Columns to leave out", "All others are features."
-        widgets.several(
-            "file_unused", title, others(features), lambda out: choose(others(out)), free, help=help
+            widgets.select(
+                f"file_{role}", title, getattr(roles, role) or _NONE, _answer(own, role), columns, help=help
+            )
+    if table.affinity is None and table.sparse is None:
+        _features(
+            own, [name for name in table.columns if name not in (roles.label, roles.id)], list(roles.features)
         )
     with st.expander("Missing values and images", key="filling"), st.grid(2, min_column_width=120):
+        looks = {"help": "A label that means that the class is not known.", "placeholder": "-1, unknown"}
+        widgets.text(
+            "file_unlabelled",
+            "Unlabelled mark",
+            answers.get("unlabelled", ""),
+            _answer(own, "unlabelled"),
+            **looks,
+        )
         rules, rule = {rule: rule for rule in MISSING_RULES}, answers.get("missing", MISSING_RULES[0])
         widgets.select(
             "file_missing",
@@ -120,12 +168,32 @@ def _roles(own: Own, table: Table, answers: dict[str, Any]) -> None:
             )
 
 
+def _features(own: Own, free: list[str], features: list[str]) -> None:
+    def others(names: list[str]) -> list[str]:
+        listed = set(names)
+        return [name for name in free if name not in listed]
+
+    choose = _answer(own, "features")
+    if len(free) <= LISTED:
+        widgets.several(
+            "file_features", "Feature columns", features, choose, free, help="These place each point."
+        )
+    else:
+        title, help = "Columns to leave out", "All others are features."
+        widgets.several(
+            "file_unused", title, others(features), lambda out: choose(others(out)), free, help=help
+        )
+
+
 def _read(own: Own, file: File) -> tuple[Own, Table]:
     reading = {name: value for name, value in file.answers.items() if name in _READING}
     if file.table and file.read_with == reading:
         return own, file.table
+    second: dict[str, Any] = dict(zip(("metadata_name", "metadata"), file.metadata or (), strict=False))
     key = file.digest, file.name, repr(reading)
-    table = cached(key, "Reading the file", lambda: read_table(file.raw, file.name, **reading), keep=False)
+    table = cached(
+        key, "Reading the file", lambda: read_table(file.raw, file.name, **second, **reading), keep=False
+    )
     own = replace(own, file=replace(file, table=table, read_with=reading))
     state.tab().visitor.keep(own)
     return own, table
@@ -137,16 +205,21 @@ def _use(own: Own, file: File, table: Table) -> None:
     shape = options.pop("height", None), options.pop("width", None)
     if all(shape):
         options["image_shape"] = shape
-    code = call("read_dataset", repr(file.name), **options)
+    second = {"metadata": file.metadata[0]} if file.metadata else {}
+    code = call("read_dataset", repr(file.name), **second, **options)
     if code == own.code:
         return
     if options.get("label") and options["label"] == options.get("id"):
         raise ValueError("The label and the ID must be different columns.")
     roles = {name: value for name, value in options.items() if name not in _READING}
     data = to_dataset(table, **roles)
-    if len(data.y) < 2:
+    if len(data) < 2:
         raise ValueError("A graph needs at least two rows.")
-    rows_key = file.digest, table.settings.part, len(data.y), hashlib.sha256(data.y.tobytes()).digest()
+    if data.affinity is not None and (len(data) > MAX_NODES or data.affinity.nnz > 2 * MAX_EDGES):
+        raise ValueError(
+            f"The app takes a graph of up to {MAX_NODES:,} nodes and {MAX_EDGES:,} edges; for this one, use the command."
+        )
+    rows_key = file.digest, table.settings.part, len(data), hashlib.sha256(data.y.tobytes()).digest()
     state.adopt(replace(own, data=data, code=code, rows_key=rows_key))
     st.session_state.pop("draft", None)
     st.rerun()
@@ -166,11 +239,13 @@ def _delete(own: Own) -> None:
 
 def upload_form(scene: Scene) -> None:
     """Take a file, and make it the current data whenever it or the answers about it change and are sound."""
-    visitor, help = state.tab().visitor, "CSV, TSV, Excel, Parquet, NPY, NPZ or MAT, with one row a point."
-    kinds, key = [suffix[1:] for suffix in READERS], f"uploader{st.session_state.get('uploader')}"
-    if upload := st.file_uploader("Your file", kinds, key=key, help=help):
-        _receive(upload)
-        st.rerun()
+    visitor = state.tab().visitor
+    if upload := _uploader("Your file", "A table, an array, texts, a graph, or a zip of images."):
+        _receive(upload.name, upload.getvalue())
+    with st.expander("A folder of images", key="folder"):
+        help = "Each sub-folder is a class, and loose files are unlabelled."
+        if uploads := _uploader("Your folder", help, accept_multiple_files="directory"):
+            _receive(*_zipped(uploads))
     draft = visitor.own(st.session_state.get("draft", ""))
     own = draft or scene.own
     if own is None or own.file is None:
@@ -188,9 +263,13 @@ def upload_form(scene: Scene) -> None:
         with columns:
             _roles(own, table, file.answers)
         _use(own, file, table)
+    except UnclearRole as unclear:
+        with problem:
+            _ask_role(own, unclear.column)
     except ValueError as error:
         problem.error(f"{literal(str(error))}\n\nThe data in use has not changed.")
     _reading(own, own.file or file)
+    _metadata_form(file)
     st.button(
         "Delete this file",
         type="tertiary",

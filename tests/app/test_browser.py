@@ -78,7 +78,7 @@ def test_an_upload_is_drawn_as_text_and_exported_with_its_ids(page, address):
     visit(page, f"{address}/data")
     page.get_by_text("Upload", exact=True).click()
     file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": f"id,**a**,b,label\n{rows}".encode()}
-    page.locator("input[type=file]").set_input_files(file)
+    page.locator("input[type=file]").first.set_input_files(file)
     expect(page.locator(".legend")).to_contain_text(name)
     page.get_by_role("link", name="Propagation").click()
     expect(page.locator(".formula")).to_contain_text("l = 20 ")

@@ -54,7 +54,11 @@ def widget(app, name):
 
 def upload(app, name, text):
     widget(switch(app, "data"), "source").set_value("upload").run()
-    return app.file_uploader[0].set_value((name, text.encode(), "text/csv")).run()
+    return (
+        app.file_uploader[0]
+        .set_value((name, text if isinstance(text, bytes) else text.encode(), "text/csv"))
+        .run()
+    )
 
 
 def own(app):

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from l1core import Recipe
 from l1core.data.catalogue import load
+from l1core.figures.thumbnails import thumbnail
 from tests.browser import controls, download, position_of, press, settle, subtitles, titles, visit
 
 RANGE = "document.querySelector('.plot')._fullLayout.yaxis.range"
@@ -33,14 +34,12 @@ def test_the_shares_of_weight_and_of_edges_are_named(page, address):
 
 def test_the_thumbnails_are_the_nearest_also_without_weights(page, address):
     visit(page, f"{address}/lasso?data=digits&point=40&k=30&weighted=0&scale=none")
-    sheet = np.array(
-        page.evaluate("[...document.querySelectorAll('.plot')].at(-1).data[0].z.map((row) => [...row])"),
-        float,
-    )
-
-    X = load("digits").X
-    nearest = X[np.argsort(np.linalg.norm(X - X[39], axis=1))[1]]
-    assert np.allclose(sheet[10:18, 36:44].ravel(), nearest / nearest.max())
+    images = page.evaluate("[...document.querySelectorAll('.plot')].at(-1).layout.images")
+    digits = load("digits")
+    distances = np.linalg.norm(digits.X - digits.X[39], axis=1)
+    row_of = {thumbnail(digits, row): row for row in np.argsort(distances)[:60]}
+    shown = [row_of[image["source"]] for image in images if image["y"] == -1.2]
+    assert distances[shown].tolist() == np.sort(distances)[:10].tolist()
 
 
 def test_the_slider_names_the_k_of_the_panel(page, address):

@@ -11,12 +11,11 @@ from urllib.parse import urlparse
 import numpy as np
 from pytest import approx
 
-from l1core import Recipe
+from l1core import LaplacianRLS, Recipe
 from l1core.data.catalogue import add_noise, load
 from l1core.data.reader import read_dataset
 from l1core.learn.labels import draw_labels
 from l1core.learn.propagation import propagate
-from l1core.learn.rls import laplacian_rls
 from l1core.learn.scores import cluster_scores
 from l1core.learn.spectral import spectral_clustering
 from l1core.ui.links import read_link
@@ -247,8 +246,10 @@ class Walk:
         given[list(clicks)] = list(clicks.values())
         if page == "rls":
             options = {"laplacian": settings["smoother"], "kernel": settings["boundary"]}
-            result = laplacian_rls(
-                graph.points, graph.affinity, given, mu=settings["mu"], ridge=settings["ridge"], **options
+            result = (
+                LaplacianRLS(graph.recipe, mu=settings["mu"], ridge=settings["ridge"], **options)
+                .fit(data.X, given)
+                .result_
             )
         else:
             result = propagate(graph, given, settings["method"])
