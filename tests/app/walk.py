@@ -11,12 +11,11 @@ from urllib.parse import urlparse
 import numpy as np
 from pytest import approx
 
-from l1core import Recipe
+from l1core import LaplacianRLS, Recipe
 from l1core.data.catalogue import add_noise, load
 from l1core.data.reader import read_dataset
 from l1core.learn.labels import draw_labels
 from l1core.learn.propagation import propagate
-from l1core.learn.rls import laplacian_rls
 from l1core.learn.scores import cluster_scores
 from l1core.learn.spectral import spectral_clustering
 from l1core.ui.links import read_link
@@ -230,16 +229,14 @@ class Walk:
         elif page != "data":
             kinds = [settings["graph"]] + ([] if settings["versus"] == "none" else [settings["versus"]])
             for kind, subtitle in zip(kinds, subtitles, strict=False):
-                assert (
-                    self.expected(page, settings, data, graph(kind))
-                    in subtitle + self.page.locator(".formula").inner_text()
-                )
+                words = self.expected(page, settings, data, graph(kind))
+                assert words in subtitle + self.page.locator(".formula").inner_text(), (words, subtitles)
 
     def expected(self, page, settings, data, graph):
         """Some words that the page must show for this graph."""
         if page == "clustering":
             k = len(data.classes) if settings["clusters"] == "auto" else settings["clusters"]
-            labels = spectral_clustering(graph.affinity, k, laplacian=settings["laplacian"]).labels
+            labels = spectral_clustering(graph, k, laplacian=settings["laplacian"]).labels
             return f"accuracy {cluster_scores(data.y, labels).accuracy:.1%}"
         if settings["data"] == "upload":
             given, clicks = data.y.copy(), self.own_clicks
@@ -249,11 +246,13 @@ class Walk:
         given[list(clicks)] = list(clicks.values())
         if page == "rls":
             options = {"laplacian": settings["smoother"], "kernel": settings["boundary"]}
-            result = laplacian_rls(
-                graph.points, graph.affinity, given, mu=settings["mu"], ridge=settings["ridge"], **options
+            result = (
+                LaplacianRLS(graph.recipe, mu=settings["mu"], ridge=settings["ridge"], **options)
+                .fit(data.X, given)
+                .result_
             )
         else:
-            result = propagate(graph.affinity, given, settings["method"])
+            result = propagate(graph, given, settings["method"])
         hidden = (given < 0) & (data.y >= 0)
         if hidden.any():
             return f"{np.mean(result.labels[hidden] == data.y[hidden]):.1%} of the hidden"
