@@ -26,6 +26,8 @@ SEPARATE, NECK = 0.1, 0.2
 CURVED = 0.1
 # A cloud with over this share of the points is not cut up just because others lie apart from it.
 MOSTLY = 0.75
+# From this many points on, a line of them has gaps by chance.
+LONG_LINE = 50
 # Gaps are measured between such roots of the eigenvalues, since within one long cluster they grow as squares.
 ROOT = 1 / 4
 # An eigenvalue up to this is 0 but for rounding.
@@ -34,6 +36,7 @@ ZERO = 1e-12
 WIDE_GAP = 0.08
 # The most counts reported, and the share of the nodes that a trial of their stability keeps.
 SHOWN, KEPT = 5, 0.8
+ONE_CLOUD = "The data show no clusters: they form one cloud, which any cut would part arbitrarily."
 
 
 class Count(NamedTuple):
@@ -150,7 +153,8 @@ class _Search:
         leak = largest_leak(A, labels) / np.sqrt(following) if following > ZERO and labels.any() else np.inf
         silhouette = self.view.silhouette(labels) if self.view else 1.0
         if self.by_silhouette:
-            return _Candidate(k, n_clusters, labels, leak, max(silhouette, 0))
+            # The cells themselves have a fine silhouette, so a large count must earn its place.
+            return _Candidate(k, n_clusters, labels, leak, max(silhouette, 0) / (k + 10))
         if leak < SEPARATE:
             # Such clusters may have any shape, and a long one has eigenvalues as low as those of the cut.
             last, silhouette = last * (leak / SEPARATE) ** (1 / ROOT), 1.0
@@ -161,13 +165,20 @@ class _Search:
         """Whether the last count in reach still parts clusters, rather than cutting through them."""
         if self.by_silhouette:
             return False
-        return self.values[self.reach] <= ZERO or self._judge(self.reach).leak < NECK
+        if (following := self.values[self.reach]) <= ZERO:
+            return True
+        # No partition leaks less than the mean eigenvalue, which mostly saves finding one.
+        return self.values[: self.reach].mean() < NECK * np.sqrt(following) and self._judge(self.reach).leak < NECK
 
     def choose(self) -> tuple[_Candidate, str]:
         """Return the best partition, and the reason."""
         whole = _Candidate(1, 1, np.zeros(self.graph.n_nodes, np.int64), 0.0, 0.0)
         if self.values[self.reach] <= ZERO and not self.by_silhouette:
             return whole, f"The graph has over {self.reach} components, too many to be clusters."
+        # Along a line, chance leaves gaps that part the graph, and no cluster can curve round another.
+        line = self.view.components if self.view and self.view.components.shape[1] == 1 else None
+        if line is not None and len(line) >= LONG_LINE and not tighter_than_a_box(line):
+            return whole, ONE_CLOUD
         separate = [candidate for candidate in self.candidates if candidate.leak < SEPARATE]
         base = max(separate, key=lambda candidate: candidate.parts, default=whole)
         # Separate clusters are never merged, unless they may be mere cells.
@@ -176,10 +187,10 @@ class _Search:
         main = base.labels == np.bincount(base.labels).argmax()
         if not best.score or (main.mean() > MOSTLY and self._is_one_cloud(main, base.parts)):
             if base.n_clusters == 1:
-                return base, "The data show no clusters: they form one cloud, which any cut would part arbitrarily."
+                return base, ONE_CLOUD
             best, cause = base, "most of the points form one cloud, and the others lie apart"
         elif self.by_silhouette:
-            cause = "they have the best silhouette; gaps in this graph only follow the values of a column"
+            cause = "they are compact; the graph's own gaps only follow a column of few values"
         elif best.leak < SEPARATE:
             cause = "they are far cheaper to cut apart than to cut through"
         else:

@@ -17,7 +17,7 @@ from l1core.learn.spectral import Clustering, by_first_row, spectral_clustering
 
 BY_POINTS = (
     "The graph has gaps where a category or another column of few values changes. k-means on the points "
-    "fitted points and graph together better than the graph's lightest cut, so its clusters are given."
+    "beat the graph's lightest cut in both variance explained and modularity, so its clusters are given."
 )
 
 

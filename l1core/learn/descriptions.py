@@ -53,8 +53,8 @@ class Descriptions:
             return ""
         name = self.lone_column
         return (
-            f"The clusters follow {column_title(name) if isinstance(name, int) else repr(name)} alone, and the "
-            "other columns hardly differ between them. If that is not what you want to group by, leave it out."
+            f"The clusters follow {column_title(name) if isinstance(name, int) else repr(name)} alone: no "
+            "other column tells them apart half as well. If that is not what you want to group by, leave it out."
         )
 
     def text(self, ids: Any = None) -> str:
@@ -90,7 +90,7 @@ def describe_clusters(
     names : the names of its columns, if it is not a DataFrame.
     image_shape : if each row is an image, its shape. The mean image then takes the place of the traits.
 
-    >>> X = [[1, 7], [2, 9], [3, 8], [11, 8], [12, 7], [13, 9]]
+    >>> X = [[1, 7], [2, 8], [3, 9], [11, 7], [12, 8], [13, 9]]
     >>> found = describe_clusters(Graph(np.ones((6, 6)), X), [0, 0, 0, 1, 1, 1], X, names=["age", "shoe"])
     >>> print(found.clusters[1].traits[0], found.clusters[1].typical, found.lone_column)
     high age (12 against 2) [4 3 5] age

@@ -48,16 +48,16 @@ class PointView:
         return bool(np.any((volume > CELL_SIZE * A.sum()) & (inside > (1 - CELL_LEAK) * volume)))
 
     def second_opinion(self, labels: np.ndarray, seed: int) -> np.ndarray | None:
-        """If the graph `has_cells`, return the clusters of k-means where they are better than ``labels``."""
+        """If the graph `has_cells`, return the clusters of k-means if they beat ``labels`` in both merits."""
         if not labels.any() or not self.has_cells:
             return None
         rival = kmeans(self.components, int(labels.max()) + 1, seed).labels[-1]
-        return rival if self._merit(rival) > self._merit(labels) else None
+        return rival if np.all(self._merits(rival) > self._merits(labels) * (1 + 1e-9)) else None
 
-    def _merit(self, labels: np.ndarray) -> float:
-        """The variance that the clusters explain, times their modularity: both points and graph have a say."""
+    def _merits(self, labels: np.ndarray) -> np.ndarray:
+        """What the points and the graph say for some clusters: the variance that they explain, and their modularity."""
         explained = np.bincount(labels) @ row_squares(means_by_group(self.components, labels))
-        return float(explained) * modularity(self.graph.affinity, labels)
+        return np.array([explained, modularity(self.graph.affinity, labels)])
 
     def silhouette(self, labels: np.ndarray) -> float:
         """The mean of (b - a) / max(a, b) over a sample, for a point's mean distance a to its cluster and b to the next."""
