@@ -40,6 +40,9 @@ def as_points(X: Any, min_points: int = 2, *, gaps: bool = False) -> Any:
     _check_shape(points.shape, min_points)
     if sparse.issparse(points):
         return _as_sparse_points(points)
+    # One product is the quickest way to find that all is well.
+    if np.isfinite(np.vdot(points, points)):
+        return points
     if (bad := np.isinf(points) if gaps else ~np.isfinite(points)).any():
         row, column = np.argwhere(bad)[0]
         wrong = "infinite" if gaps else "NaN and infinite"
@@ -75,6 +78,11 @@ def as_dense(X: Any) -> np.ndarray:
             f"{MAX_DENSE_CELLS:,} cells; use the default scaling."
         )
     return X.toarray(order="C")
+
+
+def has_gaps(X: Any) -> bool:
+    """Whether a checked matrix holds NaN."""
+    return not sparse.issparse(X) and bool(np.isnan(np.vdot(X, X)))
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:

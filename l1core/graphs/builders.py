@@ -33,7 +33,7 @@ def lasso_graphs(
     """Return `lasso_graph` at each of ``lams``, quickly: each node goes on from its last answer."""
     recipe = _recipe("l1", **settings)
     with running(progress=progress, cancel=cancel, threads=threads, client=client):
-        return solve(recipe, recipe.prepare(_complete(X), copy=False), list(lams), memory, solver_options)
+        return solve(recipe, _prepare(recipe, X), list(lams), memory, solver_options)
 
 
 def lasso_graph(X: Any, lam: float | str = "auto", **options: Any) -> LassoGraph:
@@ -119,13 +119,13 @@ def _recipe(kind: str, **settings: Any) -> Recipe:
     return Recipe(kind, **settings)
 
 
-def _complete(X: Any) -> Any:
-    """These functions have no notes in which to say that gaps were filled, so an array must have none."""
-    return X if is_frame(X) or isinstance(X, Points) else as_points(X)
-
-
 def _prepare(recipe: Recipe, X: Any) -> Points:
-    return replace(recipe, scale=recipe.scale or "none").prepare(_complete(X), copy=False)
+    if recipe.kind != "l1":
+        recipe = replace(recipe, scale=recipe.scale or "none")
+    if is_frame(X) or isinstance(X, Points):
+        return recipe.prepare(X, copy=False)
+    # These functions have no notes in which to say that gaps were filled, so an array must have none.
+    return recipe.prepare(as_points(X), copy=False)
 
 
 def _affinity(X: Any, kind: str, **settings: Any) -> sparse.csr_matrix:

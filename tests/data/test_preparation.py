@@ -170,6 +170,13 @@ def test_pixels_and_tables_with_many_zeros_are_not_counts():
     np.testing.assert_allclose(pdist(found[1](dummies)), pdist(found[2](dummies).toarray()))
 
 
+def test_a_table_that_is_mostly_gaps_is_still_a_table():
+    rng = np.random.default_rng(0)
+    X = np.where(rng.random((200, 30)) < 0.7, np.nan, rng.normal(size=(200, 30)) * np.geomspace(1, 1e4, 30))
+    preparation = fit_preparation(X)[0]
+    assert (preparation.scale, preparation.metric) == ("robust", "euclidean")
+
+
 def test_the_cosine_is_chosen_only_where_lengths_hide_directions():
     rng = np.random.default_rng(0)
     noise, y = rng.normal(size=(600, 100)), np.arange(600) % 3

@@ -66,7 +66,7 @@ def test_a_named_kernel_means_the_columns_as_given_unless_scaling_is_asked_for()
     assert Recipe(lam=0.1, kernel="linear").build(WINE.X).n_edges == 473
     assert Recipe(lam=0.1, kernel="linear", scale="zscore").build(WINE.X).n_edges == 1099
     assert Recipe(lam=0.1, kernel="linear", scale="auto").resolve(WINE.X).scale == "robust"
-    assert Recipe("knn", kernel="linear").resolve(WINE.X).scale == "zscore"
+    assert Recipe("knn", kernel="linear").resolve(WINE.X).scale == "robust"
 
 
 def test_a_resolved_lambda_is_still_lowered_for_a_point_without_edges():

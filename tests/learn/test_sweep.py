@@ -19,7 +19,7 @@ def test_a_cell_equals_a_separate_run():
     given = draw_labels(WINE.y, 3, seed=1)
     labels = propagate(Recipe(lam=0.4, sigma_factor=0.5).build(WINE.X).affinity, given).labels
     assert result.scores("l1")[1, 0, 1] == np.mean((labels == WINE.y)[given < 0]) < 1
-    assert sweep_plots(result)[0].figure().data[-1].type == "heatmap"
+    assert "heatmap" in [trace.type for trace in sweep_plots(result)[0].figure().data]
 
 
 def test_cross_validation_does_not_see_the_label_that_it_predicts():

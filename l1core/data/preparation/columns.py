@@ -1,6 +1,7 @@
 """What each column of a table holds, and reading it as numbers or as labels."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -9,10 +10,11 @@ from scipy import sparse
 
 from l1core.data.arrays import as_dense, as_option, is_frame
 from l1core.data.preparation.encoders import WORD
-from l1core.data.wording import listing
+from l1core.data.wording import counted, listing
 
 NUMERIC = ("scaled", "as is", "counts")
 TREATMENTS = (*NUMERIC, "category", "text", "ignored")
+ASKED = "as asked"
 # Text is read as numbers if this share of it is numbers; the rest is taken for marks such as "?".
 MOSTLY_NUMBERS = 0.9
 # A cell of this many words is a sentence, even if it repeats.
@@ -29,7 +31,38 @@ class Column(NamedTuple):
     why: str
 
 
-def find_columns(names: Sequence[Any], asked: Any) -> dict[int, str]:
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The fields of `Column` for all the columns, as sequences. A treatment is "" until it is decided."""
+
+    names: tuple[Any, ...] | range
+    treatments: np.ndarray
+    reasons: np.ndarray
+
+    def positions(self, *treatments: str) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.treatments, treatments))
+
+    def has(self, *treatments: str) -> bool:
+        return len(self.positions(*treatments)) > 0
+
+    def decide(self, positions: np.ndarray, treatment: str, why: str) -> None:
+        """Give this treatment to those of the columns that have none yet."""
+        undecided = positions[self.treatments[positions] == ""]
+        self.treatments[undecided], self.reasons[undecided] = treatment, why
+
+
+def plan_columns(table: Any, asked: Any) -> Plan:
+    """Decide the treatments that the user has asked for, and those of the columns that do not hold numbers."""
+    names = tuple(table.columns) if is_frame(table) else range(table.shape[1])
+    plan = Plan(names, np.full(len(names), "", np.array(TREATMENTS).dtype), np.full(len(names), "", object))
+    verdicts = _judge_non_numeric(table)
+    verdicts |= {position: (treatment, ASKED) for position, treatment in _find_columns(names, asked).items()}
+    for position, verdict in verdicts.items():
+        plan.treatments[position], plan.reasons[position] = verdict
+    return plan
+
+
+def _find_columns(names: Sequence[Any], asked: Any) -> dict[int, str]:
     """Return the treatments asked for, by position. A column is given by its name, or else by its position."""
     found = {}
     for name, treatment in dict(asked or ()).items():
@@ -45,26 +78,26 @@ def find_columns(names: Sequence[Any], asked: Any) -> dict[int, str]:
     return found
 
 
-def judge_non_numeric(table: Any) -> dict[int, tuple[str, str]]:
+def _judge_non_numeric(table: Any) -> dict[int, tuple[str, str]]:
     """Return the treatment and the reason, by position, for each column that does not hold numbers."""
     if sparse.issparse(table):
         return {}
     if not is_frame(table):
         blank = np.flatnonzero(np.isnan(table[0]))
-        return {int(j): ("ignored", "it is empty") for j in blank if np.isnan(table[:, j]).all()}
+        return {int(j): ("ignored", "no values") for j in blank if np.isnan(table[:, j]).all()}
     verdicts = ((position, _judge(table.iloc[:, position])) for position in range(table.shape[1]))
     return {position: verdict for position, verdict in verdicts if verdict}
 
 
 def _judge(column: Any) -> tuple[str, str] | None:
     if column.dtype.kind in "iufcmM":
-        return None if column.notna().any() else ("ignored", "it is empty")
+        return None if column.notna().any() else ("ignored", "no values")
     labels = as_labels(column)
     labels = labels[labels != ""]
     if not len(labels):
-        return "ignored", "it is empty"
+        return "ignored", "no values"
     values, counts = np.unique(labels, return_counts=True)
-    category = "category", f"its values name groups, {len(values):,} in all"
+    category = "category", counted(len(values), "different label")
     if column.dtype.kind == "b" or column.dtype == "category":
         return category
     if np.isfinite(_as_numbers(column)).sum() >= MOSTLY_NUMBERS * len(labels):
@@ -72,9 +105,9 @@ def _judge(column: Any) -> tuple[str, str] | None:
     words = np.median(np.repeat([len(WORD.findall(value)) for value in values], counts))
     seldom_repeats = len(values) > len(labels) / 2
     if words >= SENTENCE or (words > 1 and seldom_repeats):
-        return "text", "its cells are phrases"
+        return "text", "phrases: their words are weighted by tf-idf"
     if seldom_repeats and len(values) > FEW_VALUES:
-        return "ignored", "its values seldom repeat, like names or codes"
+        return "ignored", "values that seldom repeat, like names or codes"
     return category
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from l1core.data.arrays import as_dense, as_table, is_frame, unit_rows
-from l1core.data.preparation.columns import Column, labels_at, numbers_at
+from l1core.data.arrays import as_dense, as_table, has_gaps, is_frame, unit_rows
+from l1core.data.preparation.columns import ASKED, Column, Plan, labels_at, numbers_at
 from l1core.data.preparation.encoders import Categories, Text, TfIdf
 from l1core.data.scaling import Scaling
 from l1core.data.wording import listing
@@ -33,15 +33,14 @@ class Numbers:
                 sparse.csr_matrix(values if sparse.issparse(values) else np.nan_to_num(values))
             )
         points = self.scaling(as_dense(values))
-        if not np.isnan(points).any():
+        if not has_gaps(points):
             return points
         from sklearn.impute import KNNImputer
 
-        return (
-            KNNImputer(n_neighbors=DONORS, keep_empty_features=True)
-            .fit(self.scaling(self.donors))
-            .transform(points)
-        )
+        donors = self.scaling(self.donors)
+        unit = np.nanmax(np.abs(donors)) or 1.0  # squares of the raw values could overflow
+        imputer = KNNImputer(n_neighbors=DONORS, keep_empty_features=True).fit(donors / unit)
+        return np.where(np.isnan(points), unit * imputer.transform(points / unit), points)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +53,13 @@ class Preparation:
     ----------
     scale, metric : the scaling and the metric, never "auto". Under "cosine" the points have length 1, or 0.
     columns : the `Column` record of each input column.
-    asked : the treatments that the user chose, as (column, treatment) pairs.
     notes : plain sentences on what was filled in or left out.
     sparse : whether the points are a CSR matrix.
     """
 
     scale: str
     metric: str
-    asked: tuple[tuple[Any, str], ...] = field(repr=False)
-    names: tuple[Any, ...] | range = field(repr=False)
-    treatments: np.ndarray = field(repr=False)
-    reasons: np.ndarray = field(repr=False)
+    plan: Plan = field(repr=False)
     numbers: Numbers = field(repr=False)
     counts: TfIdf | None = field(repr=False)
     encoders: dict[int, Categories | Text] = field(repr=False)
@@ -73,25 +68,27 @@ class Preparation:
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        return tuple(map(Column, self.names, self.treatments, self.reasons))
+        return tuple(map(Column, self.plan.names, self.plan.treatments.tolist(), self.plan.reasons))
+
+    @property
+    def asked(self) -> tuple[tuple[Any, str], ...]:
+        """The treatments that the user chose, as (column, treatment) pairs."""
+        return tuple(self.columns[position][:2] for position in np.flatnonzero(self.plan.reasons == ASKED))
 
     @property
     def only_numbers(self) -> bool:
         """Whether every column is scaled or left as it is, so that the points have the table's own columns."""
-        return len(self.positions("scaled", "as is")) == len(self.names)
+        return not self.plan.has("counts", "category", "text", "ignored")
 
     @property
     def mixed(self) -> bool:
         """Whether the columns are of unlike kinds or units, so that a correlation between rows means nothing."""
-        return self.scale in ("robust", "common") or "category" in self.treatments
+        return self.scale in ("robust", "common") or self.plan.has("category")
 
     @property
     def scaling(self) -> Scaling:
         """The scaling of the columns that are scaled or left as they are."""
         return self.numbers.scaling
-
-    def positions(self, *treatments: str) -> np.ndarray:
-        return np.flatnonzero(np.isin(self.treatments, treatments))
 
     def straightened(self) -> "Preparation":
         """Return the same without bends or unit rows, so that a hyperplane among the points is one in the table."""
@@ -105,10 +102,10 @@ class Preparation:
     def blocks(self, table: Any) -> list[Any]:
         """Return the parts of the points, for a checked table with the fitted columns."""
         blocks = []
-        if len(numeric := self.positions("scaled", "as is")):
+        if len(numeric := self.plan.positions("scaled", "as is")):
             blocks.append(self.numbers(numbers_at(table, numeric)))
         if self.counts:
-            blocks.append(self.counts(numbers_at(table, self.positions("counts"))))
+            blocks.append(self.counts(numbers_at(table, self.plan.positions("counts"))))
         return blocks + [encode(labels_at(table, position)) for position, encode in self.encoders.items()]
 
     def join(self, blocks: list[Any]) -> Any:
@@ -121,17 +118,18 @@ class Preparation:
 
     def _match(self, table: Any) -> Any:
         """Put new rows' columns in the fitted order: by name if both tables have names, and otherwise as they are."""
-        if is_frame(table) and isinstance(self.names, tuple) and tuple(table.columns) != self.names:
+        names = self.plan.names
+        if is_frame(table) and isinstance(names, tuple) and tuple(table.columns) != names:
             needed = (column.name for column in self.columns if column.treatment != "ignored")
             if absent := [str(name) for name in needed if name not in table.columns]:
                 raise ValueError(f"The new rows lack columns that the fitted ones have: {listing(absent)}.")
-            if not table.columns.is_unique or len(set(self.names)) < len(self.names):
+            if not table.columns.is_unique or len(set(names)) < len(names):
                 raise ValueError(
                     "Some columns share a name, so give the new rows' columns in the fitted order."
                 )
-            return table.reindex(columns=list(self.names))
-        if table.shape[1] != len(self.names):
+            return table.reindex(columns=list(names))
+        if table.shape[1] != len(names):
             raise ValueError(
-                f"The new points have {table.shape[1]} columns, but the graph's have {len(self.names)}."
+                f"The new points have {table.shape[1]} columns, but the graph's have {len(names)}."
             )
         return table
