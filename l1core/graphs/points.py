@@ -55,14 +55,16 @@ class Points:
     @cached_property
     def widths(self) -> np.ndarray:
         """Each distinct point's distance to its tenth neighbour."""
-        return widths_from(self.nearest(WIDTH_NEIGHBOUR)[0], self.distinct)
+        # Ties do not change a distance, so any search already made will do.
+        distance, _ = next(iter(self.searches.values()), None) or self.nearest(WIDTH_NEIGHBOUR)
+        return widths_from(distance, self.distinct)
 
     def survey(self) -> Survey:
         return Survey(self.filled.X[self.filled.duplicates.first[:CANDIDATES]], self.preparation.mixed)
 
     def nearest(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """`nearest` among the distinct points. Each k is cut from a search of fixed length, so ties fall alike."""
-        length = next((length for length in (12, 24, 50, 100) if length >= k), k)
+        length = next((length for length in (12, 16, 24, 50, 100) if length >= k), k)
         if length not in self.searches:
             self.searches[length] = nearest(self.distinct, length)
         distance, index = self.searches[length]
