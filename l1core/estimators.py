@@ -80,7 +80,7 @@ class _GraphEstimator(base.BaseEstimator):
     def _preparing(self) -> dict[str, Any]:
         """The settings of the preparation that the user has made."""
         settings = {"scale": self.scale, "metric": self.metric, "columns": self.columns}
-        return {name: value for name, value in settings.items() if value not in (None, "auto")}
+        return {name: value for name, value in settings.items() if value != getattr(type(self), name)}
 
     def _build(self, graph: Any, X: Any, y: np.ndarray | None, precomputed: Any) -> Graph:
         """Set ``graph_``, ``affinity_matrix_`` and ``choice_``, which is None if the graph is precomputed."""

@@ -15,6 +15,7 @@ from l1core.data.wording import counted, listing
 NUMERIC = ("scaled", "as is", "counts")
 TREATMENTS = (*NUMERIC, "category", "text", "ignored")
 ASKED = "as asked"
+_BLANK = "ignored", "no values"
 # Text is read as numbers if this share of it is numbers; the rest is taken for marks such as "?".
 MOSTLY_NUMBERS = 0.9
 # A cell of this many words is a sentence, even if it repeats.
@@ -84,18 +85,18 @@ def _judge_non_numeric(table: Any) -> dict[int, tuple[str, str]]:
         return {}
     if not is_frame(table):
         blank = np.flatnonzero(np.isnan(table[0]))
-        return {int(j): ("ignored", "no values") for j in blank if np.isnan(table[:, j]).all()}
-    verdicts = ((position, _judge(table.iloc[:, position])) for position in range(table.shape[1]))
-    return {position: verdict for position, verdict in verdicts if verdict}
+        return {int(j): _BLANK for j in blank if np.isnan(table[:, j]).all()}
+    unclear = (position for position, dtype in enumerate(table.dtypes) if dtype.kind not in "iufcmM")
+    verdicts = {position: _judge(table.iloc[:, position]) for position in unclear}
+    verdicts |= dict.fromkeys(np.flatnonzero(table.isna().all()).tolist(), _BLANK)
+    return {position: verdict for position, verdict in verdicts.items() if verdict}
 
 
 def _judge(column: Any) -> tuple[str, str] | None:
-    if column.dtype.kind in "iufcmM":
-        return None if column.notna().any() else ("ignored", "no values")
     labels = as_labels(column)
     labels = labels[labels != ""]
     if not len(labels):
-        return "ignored", "no values"
+        return _BLANK
     values, counts = np.unique(labels, return_counts=True)
     category = "category", counted(len(values), "different label")
     if column.dtype.kind == "b" or column.dtype == "category":
@@ -136,11 +137,14 @@ def numbers_at(table: Any, positions: np.ndarray) -> Any:
     """Return some columns as a float matrix, with NaN for a cell that is not a number."""
     if not is_frame(table):
         return table if len(positions) == table.shape[1] else table[:, positions]
-    numbers = np.empty((len(table), len(positions)))
-    for place, position in enumerate(positions):
-        numbers[:, place] = _as_numbers(table.iloc[:, position])
-        if np.isinf(numbers[:, place]).any():
-            raise ValueError(f"The column {table.columns[position]!r} holds an infinite value; remove it.")
+    table = table.iloc[:, positions]
+    plain = np.array([dtype.kind in "iufb" for dtype in table.dtypes], bool)
+    numbers = np.empty(table.shape)
+    numbers[:, plain] = table.iloc[:, plain].to_numpy(float, na_value=np.nan)
+    for place in np.flatnonzero(~plain):
+        numbers[:, place] = _as_numbers(table.iloc[:, place])
+    if len(infinite := table.columns[np.isinf(numbers).any(axis=0)]):
+        raise ValueError(f"The column {infinite[0]!r} holds an infinite value; remove it.")
     return numbers
 
 
@@ -153,6 +157,4 @@ def _as_numbers(column: Any) -> np.ndarray:
         column = column - pd.Timestamp(0, tz=column.dt.tz)
     if column.dtype.kind == "m":
         column = column / pd.Timedelta(days=1)
-    if column.dtype.kind not in "iufb":
-        column = pd.to_numeric(column.astype(object), errors="coerce")
-    return column.to_numpy(float, na_value=np.nan)
+    return pd.to_numeric(column.astype(object), errors="coerce").to_numpy(float, na_value=np.nan)
