@@ -15,18 +15,27 @@ from l1core.neighbors.search import unit_of
 PROBES, CANDIDATES, RANK = 128, 2500, 20
 # A probe is rebuilt from this many others, with this ridge, and tested on at most this many columns.
 PARTNERS, RIDGE, TESTED_COLUMNS = 10, 0.05, 512
-# Rebuilding must beat averaging by this factor.
-MARGIN = 1.05
+# The least gain for an L1 graph. Heavy noise brings any gain close to 1, so about level will do; but in a mixed
+# table sums can gain a little just by the relations between its 0/1 columns.
+LEAST_GAIN, LEAST_MIXED_GAIN = 0.97, 1.05
 # A neighbour nearer than this share of the typical distance is a noisy copy.
 NEAR_COPY = 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """What a random ``sample`` of distinct points shows. ``mixed`` is that of their `Preparation`."""
+    """What a random ``sample`` of distinct points shows. ``unlike`` says whether their columns are of unlike kinds."""
 
     sample: Any
-    mixed: bool
+    unlike: bool
+
+    @cached_property
+    def mixed(self) -> bool:
+        """Whether this is a table of unlike columns or of yes and no, whose rows correlate by chance."""
+        if self.unlike or self.sparse:
+            return self.unlike
+        X = self._points
+        return bool(((X.min() == X) | (X.max() == X)).all())
 
     @cached_property
     def sparse(self) -> bool:
@@ -43,20 +52,25 @@ class Survey:
         """Whether a few points are the neighbours of so many that the others go unchosen."""
         return unchosen_share(self._points[:1000]) > UNCHOSEN
 
-    @cached_property
+    @property
     def rebuilds(self) -> bool:
-        """Whether a weighted sum of correlated partners predicts a point better than the mean of its neighbours.
+        """Whether sums of other points predict a point about as well as its neighbours do, or better."""
+        return self.gain > (LEAST_MIXED_GAIN if self.mixed else LEAST_GAIN)
+
+    @cached_property
+    def gain(self) -> float:
+        """The typical point's squared error as the mean of its neighbours, over that as a weighted sum of partners.
 
         Both are found on half of the columns and judged on the other half, where fitting by chance gains nothing.
         """
         X = self._points
         columns = np.random.default_rng(0).permutation(np.flatnonzero(np.ptp(X, axis=0)))[:TESTED_COLUMNS]
         if len(X) <= PARTNERS + 1 or len(columns) < 6:
-            return False
+            return 0.0
         one, other = X.take(columns[::2], axis=1), X.take(columns[1::2], axis=1)
         averaged = _averaging_errors(one, other) + _averaging_errors(other, one)
         rebuilt = _rebuilding_errors(one, other) + _rebuilding_errors(other, one)
-        return bool(np.mean(averaged > MARGIN * rebuilt) > 0.5)
+        return float(np.median(averaged / np.maximum(rebuilt, 1e-100)))
 
     @cached_property
     def kernel(self) -> str:

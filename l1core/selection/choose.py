@@ -146,7 +146,7 @@ def _by_rule(points: Points, survey: Survey) -> tuple[Recipe, str]:
         )
     else:
         recipe = MORE_NEIGHBOURS if survey.mixed else NEIGHBOURS
-        cause = "a point's nearest neighbours predict it as well as any sum of others"
+        cause = "a point's nearest neighbours predict it well enough"
     recipe = recipe.prepared_as(points)
     return recipe, f"The choice is {describe(recipe)}, because {cause}."
 

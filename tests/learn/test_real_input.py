@@ -150,6 +150,14 @@ def test_the_graph_follows_the_structure_and_not_the_width(width):
     assert choose_graph(copies).recipe.kernel != "linear"
 
 
+def test_heavy_noise_does_not_turn_curves_in_many_columns_away_from_the_l1_graph():
+    rng, angle = np.random.default_rng(0), np.linspace(0, 6, 300)[:, None]
+    X = np.sin(angle * rng.uniform(1, 9, 400) + rng.uniform(0, 6, 400))
+    assert [choose_graph(X + level * rng.normal(size=X.shape)).recipe.kind for level in (0.01, 0.3)] == [
+        "l1"
+    ] * 2
+
+
 def test_empty_texts_leave_the_others_as_they_are():
     X, y = counts()
     padded, given = sparse.vstack([X, sparse.csr_matrix((12, 600))]), few_labels(y, 2)
