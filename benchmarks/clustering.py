@@ -45,7 +45,7 @@ def quality_suite(folder: Path) -> Iterator[Case]:
 
 def made_up_suite(_: Path) -> Iterator[Case]:
     """Ten sets of each kind, of random sizes."""
-    for seed in range(1000, 1010):
+    for seed in range(2000, 2010):
         rng = np.random.default_rng(seed)
         n, width, k = rng.integers(200, 1500), rng.choice([2, 5, 10, 30]), rng.integers(2, 25)
         sizes = 12 + rng.multinomial(n, rng.dirichlet(np.full(k, 5)))
@@ -53,7 +53,9 @@ def made_up_suite(_: Path) -> Iterator[Case]:
         cloud = rng.normal(size=(n, width)) if seed % 2 else rng.random((n, width))
         numbers = {
             "blobs": datasets.make_blobs(sizes, width, cluster_std=0.6 * width**0.5, random_state=seed),
-            "moons and circles": shape(n, noise=0.06, random_state=seed, **({} if seed % 2 else {"factor": 0.5})),
+            "moons and circles": shape(
+                n, noise=0.06, random_state=seed, **({} if seed % 2 else {"factor": 0.5})
+            ),
             "one cloud": (cloud * rng.uniform(1, 2, width), np.zeros(n, int)),
         }
         for kind, (X, y) in numbers.items():
@@ -82,7 +84,9 @@ def count_given(X: Any, y: np.ndarray, Z: Any) -> dict[str, float]:
         "its graph alone": spectral_clustering(model.graph_, k).labels,
         "k-means on its points": kmeans_baseline(model.graph_.points, k),
         "k-means": kmeans_baseline(Z, k),
-        "scikit-learn": cluster.SpectralClustering(k, affinity="nearest_neighbors", random_state=0).fit_predict(Z),
+        "scikit-learn": cluster.SpectralClustering(
+            k, affinity="nearest_neighbors", random_state=0
+        ).fit_predict(Z),
         "GraphLearning": gl.clustering.spectral(accuracy.peer_graph(Z), k).fit_predict(),
     }
     return {name: 100 * cluster_scores(y, labels).accuracy for name, labels in clusters.items()}

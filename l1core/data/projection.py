@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from l1core._numeric.work import report
-from l1core.data.arrays import as_dense, as_option, as_points
+from l1core.data.arrays import as_dense, as_option, as_points, row_peaks
 
 METHODS = ("pca", "tsne")
 # t-SNE needs only the neighbours, and these survive a cut to this many principal components.
@@ -27,18 +27,19 @@ def project(X: Any, method: str = "pca", seed: int = 0) -> np.ndarray:
     report()
     X = as_points(X, 1)
     if sparse.issparse(X):
-        X = as_dense(X) if min(X.shape) <= _TSNE_WIDTH + 1 else _sparse_components(X, method, seed)
+        width = 2 if method == "pca" else _TSNE_WIDTH
+        X = as_dense(X) if min(X.shape) <= _TSNE_WIDTH + 1 else principal_components(X, width, seed)
     if X.shape[1] <= 2:
         return _two_columns(X)
     if (X[0] == X).all():
         return np.zeros((len(X), 2))
     if method == "pca" or len(X) < 4:
-        return _two_columns(_principal_components(X, 2, seed))
+        return _two_columns(principal_components(X, 2, seed))
 
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
 
-    reduced = _principal_components(X, _TSNE_WIDTH, seed)
+    reduced = principal_components(X, _TSNE_WIDTH, seed)
     # t-SNE works in float32, which data in very large or very small units would leave.
     reduced /= reduced[:, 0].std()
     # A coarser tree and half the steps take a third of the time, and keep nearly as many neighbours together.
@@ -51,21 +52,20 @@ def project(X: Any, method: str = "pca", seed: int = 0) -> np.ndarray:
         return tsne.fit_transform(reduced).astype(float)
 
 
-def _principal_components(X: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """Scores on the leading axes, each axis signed so that its largest loading is positive."""
+def principal_components(X: Any, count: int, seed: int = 0) -> np.ndarray:
+    """Return the scores of points, dense or sparse, on at most ``count`` leading axes.
+
+    Each axis is signed so that its largest loading is positive.
+    """
     from sklearn.decomposition import PCA
 
+    if not row_peaks(X[1:] - X[:-1]).any():
+        return np.zeros((X.shape[0], min(count, *X.shape)))
+    if sparse.issparse(X) and min(X.shape) > count + 1:
+        return PCA(count, svd_solver="arpack", random_state=seed).fit_transform(X)
+    X = as_dense(X)
     # Centred first: PCA's quick path subtracts the mean from the covariance, which a far origin ruins.
     return PCA(min(count, *X.shape), copy=False, random_state=seed).fit_transform(X - X.mean(axis=0))
-
-
-def _sparse_components(X: sparse.csr_matrix, method: str, seed: int) -> np.ndarray:
-    """As many principal components as the method needs, without filling in the zeros."""
-    from sklearn.decomposition import PCA
-
-    if not (X.max(axis=0) != X.min(axis=0)).nnz:
-        return np.zeros((X.shape[0], 2))
-    return PCA(2 if method == "pca" else _TSNE_WIDTH, svd_solver="arpack", random_state=seed).fit_transform(X)
 
 
 def _two_columns(X: np.ndarray) -> np.ndarray:

@@ -119,7 +119,7 @@ class _Search:
     def __init__(self, graph: Graph, reach: int, seed: int) -> None:
         self.graph, self.seed = graph, seed
         self.view = None if graph.points is None else PointView(graph)
-        self.by_silhouette = bool(self.view and self.view.has_cells)
+        self.has_cells = bool(self.view and self.view.has_cells)
         self.core, self.component, spectrum = core_spectrum(graph, reach, spare_eigenpairs(0), "symmetric")
         self.values, self.reach = spectrum.values, min(reach, len(spectrum.values) - 1)
         vectors = np.zeros((graph.n_nodes, len(self.values)))
@@ -152,28 +152,32 @@ class _Search:
         n_clusters = max(1, int(np.sum(np.bincount(labels) >= least_size(len(labels), k))))
         leak = largest_leak(A, labels) / np.sqrt(following) if following > ZERO and labels.any() else np.inf
         silhouette = self.view.silhouette(labels) if self.view else 1.0
-        if self.by_silhouette:
+        knit = max(modularity(A, labels), 0)
+        if self.has_cells:
             # The cells themselves have a fine silhouette, so a large count must earn its place.
-            return _Candidate(k, n_clusters, labels, leak, max(silhouette, 0) / (k + 10))
+            return _Candidate(k, n_clusters, labels, leak, max(silhouette, 0) * knit / (k + 5))
         if leak < SEPARATE:
             # Such clusters may have any shape, and a long one has eigenvalues as low as those of the cut.
             last, silhouette = last * (leak / SEPARATE) ** (1 / ROOT), 1.0
         gap = following**ROOT - last**ROOT
-        return _Candidate(k, n_clusters, labels, leak, gap * max(modularity(A, labels), 0) ** 3 * max(silhouette, 0.01))
+        return _Candidate(k, n_clusters, labels, leak, gap * knit**3 * max(silhouette, 0.01))
 
     def runs_out(self) -> bool:
         """Whether the last count in reach still parts clusters, rather than cutting through them."""
-        if self.by_silhouette:
+        if self.has_cells:
             return False
         if (following := self.values[self.reach]) <= ZERO:
             return True
         # No partition leaks less than the mean eigenvalue, which mostly saves finding one.
-        return self.values[: self.reach].mean() < NECK * np.sqrt(following) and self._judge(self.reach).leak < NECK
+        return (
+            self.values[: self.reach].mean() < NECK * np.sqrt(following)
+            and self._judge(self.reach).leak < NECK
+        )
 
     def choose(self) -> tuple[_Candidate, str]:
         """Return the best partition, and the reason."""
         whole = _Candidate(1, 1, np.zeros(self.graph.n_nodes, np.int64), 0.0, 0.0)
-        if self.values[self.reach] <= ZERO and not self.by_silhouette:
+        if self.values[self.reach] <= ZERO and not self.has_cells:
             return whole, f"The graph has over {self.reach} components, too many to be clusters."
         # Along a line, chance leaves gaps that part the graph, and no cluster can curve round another.
         line = self.view.components if self.view and self.view.components.shape[1] == 1 else None
@@ -182,14 +186,14 @@ class _Search:
         separate = [candidate for candidate in self.candidates if candidate.leak < SEPARATE]
         base = max(separate, key=lambda candidate: candidate.parts, default=whole)
         # Separate clusters are never merged, unless they may be mere cells.
-        least = 1 if self.by_silhouette else base.parts
+        least = 1 if self.has_cells else base.parts
         best = next(candidate for candidate in self.candidates if candidate.parts >= least)
         main = base.labels == np.bincount(base.labels).argmax()
         if not best.score or (main.mean() > MOSTLY and self._is_one_cloud(main, base.parts)):
             if base.n_clusters == 1:
                 return base, ONE_CLOUD
             best, cause = base, "most of the points form one cloud, and the others lie apart"
-        elif self.by_silhouette:
+        elif self.has_cells:
             cause = "they are compact; the graph's own gaps only follow a column of few values"
         elif best.leak < SEPARATE:
             cause = "they are far cheaper to cut apart than to cut through"

@@ -39,6 +39,19 @@ def cut_values(A: sparse.csr_matrix, labels: np.ndarray) -> Cuts:
     )
 
 
+def modularity(A: sparse.csr_matrix, labels: np.ndarray) -> float:
+    """Return the share of the edges' weight that is inside clusters, less the share that chance would put there."""
+    leaving, volumes = _tally(arrays(A), labels.astype(np.int64), labels.max() + 1)
+    total = volumes.sum()
+    return float(1 - leaving.sum() / total - np.sum((volumes / total) ** 2)) if total else 0.0
+
+
+def largest_leak(A: sparse.csr_matrix, labels: np.ndarray) -> float:
+    """Return the largest cut(S) / vol(S) of a cluster S."""
+    leaving, volumes = _tally(arrays(A), labels.astype(np.int64), labels.max() + 1)
+    return float(np.max(leaving * reciprocal(volumes)))
+
+
 @kernel
 def _tally(A: Csr, labels: np.ndarray, count: int) -> np.ndarray:
     """The weight that leaves each cluster, and its volume."""

@@ -104,14 +104,18 @@ def describe_clusters(
     if X is not None:
         table = as_table(X, 1)
         if table.shape[0] != graph.n_nodes:
-            raise ValueError(f"X has {counted(table.shape[0], 'row')}; give the {graph.n_nodes:,} that were clustered.")
+            raise ValueError(
+                f"X has {counted(table.shape[0], 'row')}; give the {graph.n_nodes:,} that were clustered."
+            )
         if image_shape is not None:
             images = list(_mean_images(table, clusters, image_shape))
         else:
             parts = _features(graph, table, names)
             found, lone_column = find_traits(parts, clusters, traits), _lone_column(parts, clusters)
     rows = _typical_rows(graph, clusters, typical)
-    return Descriptions(tuple(map(Description, numbers.tolist(), sizes.tolist(), rows, found, images)), lone_column)
+    return Descriptions(
+        tuple(map(Description, numbers.tolist(), sizes.tolist(), rows, found, images)), lone_column
+    )
 
 
 def _features(graph: Graph, table: Any, names: Sequence[Any] | None) -> list[Features]:

@@ -11,14 +11,19 @@ from l1core.linalg.laplacian import degrees
 from l1core.neighbors.search import nearest
 
 
+def least_size(n: int, k: int) -> float:
+    """The fewest points in one of k clusters: 2, or the smaller of m / 20 and sqrt(m) / 2 for m = n / k."""
+    return max(2, min(n / k / 20, np.sqrt(n / k) / 2))
+
+
 def core_spectrum(graph: Graph, k: int, extra: int, kind: str) -> tuple[np.ndarray, np.ndarray, Spectrum]:
     """Return the points outside fragments, their components and the spectrum of the graph among them.
 
-    A fragment is one point, or has fewer than both m / 20 and sqrt(m) / 2, with m = N / k. It is a component,
-    or hangs by so little that one of the first k eigenvectors is spent on it.
+    A fragment has fewer points than `least_size`. It is a component, or hangs by so little that one of the first
+    k eigenvectors is spent on it.
     """
     A, n, d, component = graph.affinity, graph.n_nodes, degrees(graph.affinity), graph.components
-    least, sizes = max(2, min(n / k / 20, np.sqrt(n / k) / 2)), np.bincount(component)[component]
+    least, sizes = least_size(n, k), np.bincount(component)[component]
 
     def among(core: np.ndarray) -> tuple[np.ndarray, np.ndarray, Spectrum]:
         inner = A if core.all() else A[core][:, core]

@@ -1,20 +1,19 @@
 """Spectral clustering, with every stage kept for watching."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from l1core._numeric.kmeans import KMeansRun, kmeans
-from l1core._numeric.work import quick_map
+from l1core._numeric.kmeans import KMeansRun
 from l1core.data.dataset import UNLABELLED
 from l1core.data.wording import counted
 from l1core.graphs.graph import Graph, as_graph
+from l1core.learn.cluster_count import count_clusters
 from l1core.learn.cuts import Cuts, cut_values
+from l1core.learn.embedding import best_kmeans, embed, in_value_order, shared_by_copies, spare_eigenpairs
 from l1core.learn.fragments import core_spectrum, place_the_rest
-from l1core.linalg.components import group_means
-from l1core.linalg.laplacian import reciprocal
 
 # With over FEW_CLUSTERS clusters, the most numbers in their eigenvectors.
 FEW_CLUSTERS, MAX_CELLS = 100, 10_000_000
@@ -33,10 +32,12 @@ class Clustering:
     eigenvectors : (N, m) the matching columns; 0 outside the core.
     embedding : (N, k) the first k eigenvectors or, if that gave a lighter cut, (N, m) all of them, fading as
         their eigenvalues rise. Under the symmetric Laplacian its rows have unit length.
-    assignment : how the clusters were read off: "kmeans", "sign" or "components".
+    assignment : how the clusters were read off: "kmeans", "sign" or "components"; or "points", if
+        `find_clusters` preferred k-means on the points to these stages.
     kmeans : for "kmeans", its iterations on ``embedding[core]``; the last labels are ``labels[core]``.
     cuts : the costs of the partition.
     notes : plain sentences on anything unusual.
+    graph : the edges and points that were clustered.
     """
 
     labels: np.ndarray
@@ -49,9 +50,19 @@ class Clustering:
     kmeans: KMeansRun | None
     cuts: Cuts
     notes: tuple[str, ...]
+    graph: Graph = field(repr=False)
 
     @property
+    def n_clusters(self) -> int:
+        return len(np.unique(self.labels))
+
+    @cached_property
     def suggested_k(self) -> int:
+        """The number of clusters that `count_clusters` finds in the graph, however many were asked for."""
+        return count_clusters(self.graph, trials=0).best
+
+    @property
+    def eigengap_k(self) -> int:
         """The k of at least 2 after which the eigenvalues found make their widest jump.
 
         Jumps are measured between fourth roots, since eigenvalues grow as squares within one long cluster.
@@ -61,8 +72,8 @@ class Clustering:
 
     @property
     def eigengap(self) -> float:
-        """The rise from eigenvalue number ``suggested_k`` to the next."""
-        return float(np.diff(self.eigenvalues)[self.suggested_k - 1 :][:1].sum())
+        """The rise from eigenvalue number ``eigengap_k`` to the next."""
+        return float(np.diff(self.eigenvalues)[self.eigengap_k - 1 :][:1].sum())
 
 
 def spectral_clustering(
@@ -98,12 +109,9 @@ def spectral_clustering(
     check_cluster_count(n_clusters, graph.n_nodes)
     if assign != "kmeans" and (assign, n_clusters) != ("sign", 2):
         raise ValueError(f"assign is {assign!r}; give 'kmeans' or, for two clusters only, 'sign'.")
-    order = np.arange(graph.n_nodes)
-    if graph.points is not None:
-        # The random starts of the eigensolver and of k-means then fall on the same points, however they are sorted.
-        order = np.argsort(graph.duplicates.reordered().group, kind="stable")
-        graph = Graph(graph.affinity[order][:, order], graph.points[order])
-    return _restore_order(_cluster(graph, n_clusters, laplacian, assign, extra, seed), order)
+    ordered, order = in_value_order(graph)
+    found = _restore_order(_cluster(ordered, n_clusters, laplacian, assign, extra, seed), order)
+    return replace(found, graph=replace(graph, linker=None, lasso=None))
 
 
 def check_cluster_count(n_clusters: Any, n: int) -> None:
@@ -115,13 +123,18 @@ def check_cluster_count(n_clusters: Any, n: int) -> None:
         )
 
 
+def by_first_row(labels: np.ndarray, count: int) -> np.ndarray:
+    """Return the clusters 0 to ``count`` - 1 in the order in which they first appear."""
+    first = np.full(count, len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    return np.argsort(first, kind="stable")
+
+
 def _restore_order(found: Clustering, order: np.ndarray) -> Clustering:
     """Put back the rows that were taken in this order, and number the clusters by their first row."""
     back, run = np.argsort(order), found.kmeans
     labels = found.labels[back]
-    first = np.full(labels.max() + 1 if run is None else run.centres.shape[1], len(labels))
-    np.minimum.at(first, labels, np.arange(len(labels)))
-    clusters = np.argsort(first, kind="stable")
+    clusters = by_first_row(labels, labels.max() + 1 if run is None else run.centres.shape[1])
     number = np.argsort(clusters)
     if run is not None:
         steps = run.labels[:, np.argsort(order[found.core])]
@@ -138,11 +151,12 @@ def _cluster(
     if k < n_clusters:
         notes.append(f"With only {counted(k, 'distinct point')}, there cannot be {n_clusters} clusters.")
 
-    core, component, spectrum = core_spectrum(graph, k, max(4, k) if extra is None else extra, laplacian)
+    extra = spare_eigenpairs(k) if extra is None else extra
+    core, component, spectrum = core_spectrum(graph, k, extra, laplacian)
     vectors = np.zeros((n, len(spectrum.values)))
     vectors[core] = spectrum.vectors
-    shared = group_means(vectors, core, duplicates.group) * core[:, None] if duplicates.any else vectors
-    embedding = _embed(shared[:, :k], laplacian)
+    shared = shared_by_copies(graph, core, vectors)
+    embedding = embed(shared[:, :k], laplacian)
 
     labels, run, parts = np.full(n, UNLABELLED), None, int(component.max()) + 1
     if parts >= k:
@@ -152,7 +166,7 @@ def _cluster(
     elif assign == "sign":
         labels[core] = embedding[core, 1] > 0
     else:
-        embedding, run = _best_kmeans(A, core, shared, spectrum.values, k, laplacian, seed)
+        embedding, run = best_kmeans(A, core, shared, spectrum.values, k, laplacian, seed)
         if embedding.shape[1] > k:
             notes.append(
                 f"No clear gap follows eigenvalue {k}, and k-means found a lighter cut on "
@@ -177,38 +191,8 @@ def _cluster(
         notes.append("The eigenvectors are approximate: the solver reached its cap on work.")
     cuts = cut_values(A, labels)
     return Clustering(
-        labels, core, parts, spectrum.values, vectors, embedding, assign, run, cuts, tuple(notes)
+        labels, core, parts, spectrum.values, vectors, embedding, assign, run, cuts, tuple(notes), graph
     )
-
-
-def _embed(vectors: np.ndarray, kind: str) -> np.ndarray:
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return vectors * reciprocal(lengths)[:, None] if kind == "symmetric" else vectors
-
-
-def _best_kmeans(
-    A: sparse.csr_matrix,
-    core: np.ndarray,
-    vectors: np.ndarray,
-    values: np.ndarray,
-    k: int,
-    kind: str,
-    seed: int,
-) -> tuple[np.ndarray, KMeansRun]:
-    """Return the embedding, and its k-means run, that does better on the cut that this Laplacian relaxes.
-
-    Where no gap follows eigenvalue k, the first k eigenvectors are an arbitrary pick, and some only run along
-    one long cluster. A diffusion map, with weights exp(-e / (2 e_k)), lets the next ones have a say.
-    """
-    weights = np.exp(-values / (2 * max(values[k - 1], 1e-12)))
-    embeddings = [_embed(vectors[:, :k], kind)]
-    if (weights[k:] > 0.05).any():
-        embeddings.append(_embed(vectors * weights, kind))
-    runs = quick_map(lambda embedding: kmeans(embedding[core], k, seed), embeddings, 5 * k * k * len(core))
-    inner = A if core.all() else A[core][:, core]
-    cuts = [cut_values(inner, run.labels[-1]) for run in runs]
-    best = np.argmin([cut.ratio if kind == "unnormalised" else cut.normalised for cut in cuts])
-    return embeddings[best], runs[best]
 
 
 def _components_note(parts: int, k: int) -> str:

@@ -77,7 +77,11 @@ class Features:
         """Return (3, clusters, columns): the means inside and outside each cluster, and their `Trait.strength`."""
         values, sizes = self.values, np.bincount(clusters)[:, None]
         if sparse.issparse(values):
-            origin, counts, squares = 0.0, sizes * np.ones(values.shape[1]), np.ravel(values.power(2).sum(axis=0))
+            origin, counts, squares = (
+                0.0,
+                sizes * np.ones(values.shape[1]),
+                np.ravel(values.power(2).sum(axis=0)),
+            )
         else:
             known = ~np.isnan(values)
             # Measured from a value of their own, columns keep their digits and constant ones are exactly 0.

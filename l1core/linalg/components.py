@@ -1,5 +1,7 @@
 """The connected components of a graph, and means over groups of nodes."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
@@ -21,3 +23,9 @@ def group_means(values: np.ndarray, weights: np.ndarray, group: np.ndarray) -> n
     """Return for each node the weighted mean of ``values`` over its group, or 0 if that has no weight."""
     weights = weights * reciprocal(np.bincount(group, weights))[group]
     return (sparse.csr_matrix((weights, (group, np.arange(len(values))))) @ values)[group]
+
+
+def means_by_group(values: Any, group: np.ndarray) -> Any:
+    """Return a row for each group 0, 1, ...: the mean of its rows of an array or a sparse matrix."""
+    weights = reciprocal(np.bincount(group))[group]
+    return sparse.csr_matrix((weights, (group, np.arange(len(group))))) @ values

@@ -13,7 +13,11 @@ from l1core.learn.kmeans_baseline import kmeans_baseline
 from l1core.learn.spectral import spectral_clustering
 
 GROUP = np.arange(180) % 3
-TOPICS = [["goal", "match", "team", "score"], ["flour", "oven", "sugar", "bake"], ["star", "moon", "orbit", "sky"]]
+TOPICS = [
+    ["goal", "match", "team", "score"],
+    ["flour", "oven", "sugar", "bake"],
+    ["star", "moon", "orbit", "sky"],
+]
 
 
 def animals(seed=0):
@@ -46,7 +50,9 @@ def test_a_rare_category_does_not_take_a_cluster():
     assert metrics.adjusted_rand_score(y, spectral_clustering(model.graph_, 2).labels) < 0.1
     assert metrics.adjusted_rand_score(y, model.labels_) > 0.7
     assert model.result_.assignment == "points" and "k-means" in model.notes_[-1] and model.labels_[0] == 0
-    assert metrics.adjusted_rand_score(SpectralClustering(2).fit_predict(table[::-1])[::-1], model.labels_) == 1
+    assert (
+        metrics.adjusted_rand_score(SpectralClustering(2).fit_predict(table[::-1])[::-1], model.labels_) == 1
+    )
 
 
 def test_a_graph_that_is_asked_for_decides_alone():
@@ -114,13 +120,17 @@ def test_texts_and_counts_are_described_by_their_words():
     table, words = texts(), [*np.ravel(TOPICS), "the", "a"]
     counts = sparse.csr_matrix([[note.split().count(word) for word in words] for note in table["note"]])
     for X, names in [(table, None), (counts, words)]:
-        found = describe_clusters(SpectralClustering(3, scale="tfidf").fit(X).graph_, GROUP, X, names=names, traits=4)
+        found = describe_clusters(
+            SpectralClustering(3, scale="tfidf").fit(X).graph_, GROUP, X, names=names, traits=4
+        )
         assert [{trait.value for trait in one.traits} for one in found.clusters] == list(map(set, TOPICS))
 
 
 def test_dates_and_close_numbers_are_written_to_be_told_apart():
     late = np.arange(40) // 20
-    table = pd.DataFrame({"when": pd.to_datetime(np.where(late, "2021-03-01", "2020-01-05")), "year": 2007 + late})
+    table = pd.DataFrame(
+        {"when": pd.to_datetime(np.where(late, "2021-03-01", "2020-01-05")), "year": 2007 + late}
+    )
     found = describe_clusters(np.ones((40, 40)), late, table.assign(fine=1e6 + late / 1000, flat=0.1))
     assert set(map(str, found.clusters[1].traits)) == {
         "late when (2021-03-01 against 2020-01-05)",
@@ -129,12 +139,19 @@ def test_dates_and_close_numbers_are_written_to_be_told_apart():
     }
 
 
-@pytest.mark.parametrize("year", [2007 + GROUP, np.array(["old", "mid", "new"])[GROUP], GROUP + np.linspace(0, 1, 180)])
+@pytest.mark.parametrize(
+    "year", [2007 + GROUP, np.array(["old", "mid", "new"])[GROUP], GROUP + np.linspace(0, 1, 180)]
+)
 def test_a_column_that_alone_explains_the_split_is_named(year):
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(180, 3)), columns=list("abc")).assign(year=year)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(180, 3)), columns=list("abc")).assign(
+        year=year
+    )
     found = describe_clusters(np.ones((180, 180)), GROUP, table)
     assert found.lone_column == "year" and "'year' alone" in found.text()
-    assert describe_clusters(np.ones((180, 180)), GROUP, table.assign(a=table["a"] + 4 * GROUP)).lone_column is None
+    assert (
+        describe_clusters(np.ones((180, 180)), GROUP, table.assign(a=table["a"] + 4 * GROUP)).lone_column
+        is None
+    )
     assert describe_clusters(np.ones((180, 180)), np.arange(180) % 2, table).lone_column is None
 
 

@@ -97,7 +97,7 @@ class Preparation:
 
     def __call__(self, X: Any) -> Any:
         """Return the points of these rows. They may share the memory of ``X``."""
-        return self.join(self.blocks(self._match(as_table(X, 1))))
+        return self.join(self.blocks(self.match(as_table(X, 1))))
 
     def blocks(self, table: Any) -> list[Any]:
         """Return the parts of the points, for a checked table with the fitted columns."""
@@ -116,7 +116,7 @@ class Preparation:
             points = as_dense(blocks[0]) if len(blocks) == 1 else np.hstack(list(map(as_dense, blocks)))
         return unit_rows(points) if self.metric == "cosine" else points
 
-    def _match(self, table: Any) -> Any:
+    def match(self, table: Any) -> Any:
         """Put new rows' columns in the fitted order: by name if both tables have names, and otherwise as they are."""
         names = self.plan.names
         if is_frame(table) and isinstance(names, tuple) and tuple(table.columns) != names:
