@@ -14,7 +14,13 @@ _MODULES = {
     "graphs.diagnostics": ["diagnose"],
     "selection.sweep": ["sweep"],
     "lasso.lars": ["lars_path"],
-    "estimators": ["SpectralClustering", "LabelPropagation", "LaplacianRLS", "L1GraphTransformer"],
+    "estimators": [
+        "SpectralClustering",
+        "GraphClassifier",
+        "LabelPropagation",
+        "LaplacianRLS",
+        "L1GraphTransformer",
+    ],
     "_numeric.work": ["running", "Cancelled"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

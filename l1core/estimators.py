@@ -11,7 +11,7 @@ from sklearn import base
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from l1core._numeric.work import Progress, core_count, running
+from l1core._numeric.work import Progress, core_count, running, stage
 from l1core.data.arrays import as_option, as_table, is_frame, take_rows
 from l1core.data.dataset import UNLABELLED
 from l1core.data.duplicates import find_duplicates
@@ -19,6 +19,7 @@ from l1core.data.preparation import fit_preparation
 from l1core.graphs.graph import Graph, as_graph, looks_like_distances
 from l1core.graphs.kinds import KINDS
 from l1core.graphs.recipe import Recipe
+from l1core.learn.blend import classify, node_features
 from l1core.learn.class_names import are_signed, name_classes, number_classes
 from l1core.learn.labels import encode_labels
 from l1core.learn.propagation import Prediction, propagate
@@ -221,6 +222,76 @@ class LabelPropagation(_GraphClassifier):
         X = self._check(X, fitting=False)
         with self._running():
             return self.result_.extend(X if self._takes_affinity else self.graph_.link(X))
+
+
+@dataclass(eq=False, repr=False)
+class GraphClassifier(_GraphClassifier):
+    """The most accurate learner: Laplacian RLS on the graph and the points together, with calibrated probabilities.
+
+    y = -1 is unlabelled, as are None, NaN and "". The parameters are as in `SpectralClustering`.
+
+    Attributes
+    ----------
+    transduction_ : (N,) each training point's class, with the given labels kept. It is -1 only in a part of a
+        precomputed graph that has no label.
+    classes_, label_distributions_ : the classes, and (N, C) their probabilities.
+    confidence_ : (N,) the chance that each point's class is right.
+    label_doubt_ : (N,) from 0 to 1: the higher, the likelier that the given label is wrong. NaN where none is given.
+    result_, notes_ : the `Classification`, whose classes are indices into ``classes_``, and its notes.
+    graph_, affinity_matrix_, choice_ : the `Graph`, its matrix, and its ``recipe`` with the ``reason`` for it.
+
+    Examples
+    --------
+    >>> GraphClassifier().fit([[0], [30], [270], [300]], ["a", "", "", "b"]).transduction_.tolist()
+    ['a', 'a', 'b', 'b']
+    """
+
+    graph: str | Recipe = "auto"
+    _: KW_ONLY
+    scale: str | None = None
+    metric: str = "auto"
+    columns: Any = None
+    n_jobs: int | None = None
+
+    def fit(self, X: Any, y: Any, *, progress: Progress | None = None) -> Self:
+        """Classify the rows of X. ``progress`` is called with the share done."""
+        X = self._check(X, fitting=True)
+        self.classes_, numbers = number_classes(y)
+        with self._running(progress):
+            with stage(0, 0.5):
+                graph = self._build(self.graph, X, numbers, X)
+            with stage(0.5, 1):
+                features = node_features(graph)
+            self.result_ = classify(features, numbers)
+        self.transduction_ = name_classes(self.classes_, self.result_.labels)
+        self.label_distributions_, self.confidence_ = self.result_.probabilities, self.result_.confidence
+        self.label_doubt_ = self.result_.doubt
+        self.notes_ += self._class_notes() + self.result_.notes
+        if (self.result_.labels == UNLABELLED).any():
+            warnings.warn(" ".join(self.notes_), stacklevel=2)
+        return self
+
+    def label_next(self, n: int = 1) -> np.ndarray:
+        """Return the indices of the ``n`` unlabelled rows most worth labelling together, best first."""
+        check_is_fitted(self)
+        with self._running():
+            return self.result_.label_next(n)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the classes' probabilities at new points."""
+        return self._extend(X).probabilities
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the class of new points. If the graph is precomputed, X holds (new, N) affinities."""
+        numbers = self._extend(X).labels
+        return name_classes(self.classes_, numbers)
+
+    def _extend(self, X: Any) -> Prediction:
+        X = self._check(X, fitting=False)
+        with self._running():
+            if self.graph_.preparation is None:
+                return self.result_.extend(X)
+            return self.result_.extend(self.graph_.link(X), self.graph_.preparation(X))
 
 
 @dataclass(eq=False, repr=False)

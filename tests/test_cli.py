@@ -86,7 +86,7 @@ def test_propagate_names_the_classes(file, run):
 
 def test_rows_that_no_label_reaches_stay_blank_and_are_counted(tmp_path, capsys):
     (file := tmp_path / "line.csv").write_text("v,label\n0,a\n0.2,\n2,b\n2.2,\n500,\n500.2,\n")
-    assert main(["propagate", str(file), "--k", "1"]) == 0
+    assert main(["propagate", str(file), "--k", "1", "--method", "propagation"]) == 0
     out, err = capsys.readouterr()
     assert [row["prediction"] for row in csv.DictReader(io.StringIO(out))] == ["a", "a", "b", "b", "", ""]
     assert "2 points" in err
@@ -148,7 +148,7 @@ def test_a_closed_pipe_ends_quietly(file):
 
 def test_other_columns_follow_the_result(file, run):
     rows = run("propagate", file, "--label", "kind")
-    assert list(rows[0]) == ["id", "label", "prediction", "class"]
+    assert list(rows[0]) == ["id", "label", "prediction", "confidence", "class"]
     assert [int(row["class"]) for row in rows] == MOONS.y.tolist()
 
 

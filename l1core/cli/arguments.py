@@ -58,7 +58,11 @@ def build_parser() -> argparse.ArgumentParser:
     add("--clusters", type=int, required=True, metavar="K", help="the number of clusters")
     add("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")
     add = add_command("propagate", "write each row's class, spread from the rows that have a label")
-    add("--learner", type=learner, default="propagation", metavar="NAME", help="propagation (default) or rls")
+    add("--method", type=method, default="blend", metavar="NAME", help="blend (default), propagation or rls")
+    add("--predict", type=Path, metavar="OTHER_FILE", help="write the classes of this file's rows instead")
+    add("--next", type=count, metavar="N", help="number the N rows that are most worth labelling")
+    add("--doubt", action="store_true", help="add how doubtful each label is, and the likeliest other class")
+    add("--baseline", action="store_true", help="say whether the graph beats logistic regression")
     return parser
 
 
@@ -143,7 +147,7 @@ def kind(text: str) -> str:
     return _one_of(text, ["auto", *KINDS])
 
 
-def learner(text: str) -> str:
+def method(text: str) -> str:
     from l1core.learn.classifiers import CLASSIFIERS
 
     return _one_of(text, list(CLASSIFIERS))
@@ -158,6 +162,12 @@ def _one_of(text: str, names: list[str]) -> str:
 
 def seed(text: str) -> int:
     if int(text) < 0:
+        raise ValueError(text)
+    return int(text)
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
         raise ValueError(text)
     return int(text)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from l1core.cli.arguments import GRAPH_OPTIONS, PREPARATION_OPTIONS, given
-from l1core.cli.files import read_input, write_output
+from l1core.cli.files import read_input, read_other_input, write_output
 from l1core.cli.streams import tell
 
 if TYPE_CHECKING:
@@ -63,18 +63,20 @@ def _cluster(args: argparse.Namespace) -> None:
 
 
 def _propagate(args: argparse.Namespace) -> None:
-    import numpy as np
+    from l1core._numeric.work import stage
+    from l1core.cli.classifying import classify_file
 
-    from l1core.data.export import class_names, results_csv
-    from l1core.learn.classifiers import CLASSIFIERS
-
+    if args.predict and (args.next or args.doubt):
+        raise ValueError("--next and --doubt are about the rows of FILE, so ask for them without --predict.")
     asked, data = _graph_choice(args), read_input(args, require_labels=True)
+    new = read_other_input(args, data)
     with _running(args):
-        graph, reasons = _learners_graph(args, asked, data, data.y)
-        result = CLASSIFIERS[args.learner](graph, data.y)
-    tell([*reasons, *result.notes])
-    predicted = class_names(data.classes, np.where(data.y < 0, result.labels, data.y))
-    write_output(args, results_csv(data, {**_given_labels(data), "prediction": predicted}))
+        with stage(0, 0.5):
+            graph, reasons = _learners_graph(args, asked, data, data.y)
+        with stage(0.5, 1):
+            table, sentences = classify_file(args, data, graph, new)
+    tell([*reasons, *sentences])
+    write_output(args, table)
 
 
 def _learners_graph(

@@ -19,7 +19,7 @@ def read_input(
     from l1core.data.reader import read_dataset
 
     if args.output:
-        _check_output(args.output, suffixes, [args.file, args.metadata])
+        _check_output(args.output, suffixes, [args.file, args.metadata, vars(args).get("predict")])
     else:
         check_standard_output()
     options = given(args, FILE_OPTIONS)
@@ -27,6 +27,19 @@ def read_input(
     data = read_dataset(args.file, **options, require_labels=require_labels)
     tell(data.notes)
     return data
+
+
+def read_other_input(args: argparse.Namespace, data: "Dataset") -> "Dataset | None":
+    """Read the file of ``--predict``, if there is one, as the input was read."""
+    from l1core.data.new_rows import read_new_rows
+
+    if args.predict is None:
+        return None
+    # The lines to skip and the part to read belong to one file, and are found anew.
+    options = given(args, ("missing", "separator", "decimal", "header", "encoding", "transpose"))
+    new = read_new_rows(args.predict, data, **options)
+    tell(new.notes)
+    return new
 
 
 def write_output(args: argparse.Namespace, content: bytes) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from l1core.data.arrays import as_dense
 from l1core.data.column import Column, Kind
 from l1core.data.dataset import DataError
 from l1core.data.table import Table
@@ -30,7 +31,7 @@ def read_features(table: Table, names: Sequence[str], missing: str) -> tuple[Any
 
     columns = [Column(table, name) for name in names]
     numeric = [column for column in columns if column.is_numeric]
-    X, notes = _numbers(table, numeric, missing)
+    X, notes = read_numbers(table, numeric, missing)
     if len(numeric) == len(columns):
         return X, notes
     values = dict(zip((column.name for column in numeric), X.T, strict=True))
@@ -51,7 +52,10 @@ def _text_feature(column: Column, missing: str) -> pd.Series:
     return cells.where(present).astype("category")
 
 
-def _numbers(table: Table, columns: Sequence[Column], missing: str) -> tuple[np.ndarray, list[str]]:
+def read_numbers(
+    table: Table, columns: Sequence[Column], missing: str, fitted: Any = None
+) -> tuple[np.ndarray, list[str]]:
+    """Return columns as an array, and notes. Gaps are filled from the same columns of ``fitted``, if that is given."""
     places = [table.position[column.name] for column in columns]
     X = np.ascontiguousarray(table.numbers[:, places])
     gaps = ~np.isfinite(X)
@@ -65,7 +69,8 @@ def _numbers(table: Table, columns: Sequence[Column], missing: str) -> tuple[np.
         raise _not_finite(table, row, columns[j].name, columns[j].text[row])
     holed = np.flatnonzero(gaps.any(axis=0)).tolist()
     for j in holed:
-        X[gaps[:, j], j] = _filler(columns[j].name, columns[j].known, missing)
+        known = columns[j].known if fitted is None else as_dense(fitted[:, [j]]).ravel()
+        X[gaps[:, j], j] = _filler(columns[j].name, known, missing)
     notes = [
         f"In {column.name!r}, {column.gap_mark!r} was read as a missing value."
         for column in columns

@@ -61,6 +61,7 @@ class Table:
     parts : the sheets, arrays or files to choose from.
     matrix : the names that the file itself marks as features, as an array file does.
     sparse : the values of ``matrix`` if they are sparse; they are then not among the cells.
+    open_ended : whether the file leaves out the columns of ``sparse`` that hold only zeros.
     affinity : the graph, if the file holds one.
     beside : the columns that describe the rows and are no features, such as those of a metadata file.
     nominal : the columns that the file declares to be categories, even if they hold numbers.
@@ -88,6 +89,7 @@ class Table:
     id: str | None = None
     comments: tuple[str, ...] = ()
     last_line: int = 0
+    open_ended: bool = False
 
     def __len__(self) -> int:
         return len(self.lines)

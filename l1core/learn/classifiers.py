@@ -7,10 +7,12 @@ Each is called as ``classify(graph, y, **options)``, where y = -1 is unlabelled,
 from collections.abc import Callable
 from typing import Any
 
+from l1core.learn.blend import blend
 from l1core.learn.propagation import propagate
 from l1core.learn.rls import laplacian_rls
 
 CLASSIFIERS: dict[str, Callable[..., Any]] = {
+    "blend": blend,
     "propagation": propagate,
     "rls": lambda graph, y, **options: laplacian_rls(graph.points, graph, y, **options),
 }

@@ -10,7 +10,7 @@ from l1core.data.dataset import UNLABELLED
 FEW_CLASSES, MAX_CELLS = 100, 50_000_000
 
 
-def encode_labels(y: Any, n_points: int) -> tuple[np.ndarray, np.ndarray]:
+def encode_labels(y: Any, n_points: int, *, allow_none: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Return the classes among integer labels (-1 is unlabelled) and an (N, classes) 0/1 matrix of them."""
     y = np.asarray(y)
     if y.shape != (n_points,):
@@ -18,7 +18,7 @@ def encode_labels(y: Any, n_points: int) -> tuple[np.ndarray, np.ndarray]:
     if y.dtype.kind not in "iu":
         raise ValueError(f"Labels must be integers, with -1 for unlabelled, but these are {y.dtype}.")
     classes = np.unique(y[y != UNLABELLED]).astype(np.int64)
-    if not len(classes):
+    if not len(classes) and not allow_none:
         raise ValueError("No point has a label; label at least one point of each class.")
     if len(classes) > (most := max(FEW_CLASSES, MAX_CELLS // n_points)):
         raise ValueError(

@@ -40,6 +40,8 @@ class Prediction:
     @property
     def labels(self) -> np.ndarray:
         """(N,) the class with the largest share, or -1 where no label reaches."""
+        if not len(self.classes):
+            return np.full(len(self.probabilities), UNLABELLED)
         best = self.classes[self.probabilities.argmax(axis=1)]
         return np.where(self.probabilities.any(axis=1), best, UNLABELLED)
 
@@ -107,16 +109,22 @@ def propagate(graph: Any, y: Any, method: str = "auto", *, points: Any = None) -
         )
     if pooled.any():
         probabilities[pooled] = group_means(probabilities, pooled, graph.duplicates.group)[pooled]
-    if unreached := int((~probabilities.any(axis=1)).sum()):
-        notes.append(
-            f"No label reaches {counted(unreached, 'point')}, left without a class; "
-            "label a point in each part of the graph, or join the parts with more edges."
-        )
+    notes += unreached_notes(int((~probabilities.any(axis=1)).sum()))
     if len(classes) == 1:
         notes.append("Only one class has labels, so every point that they reach takes it.")
     if not converged:
         notes.append("The result is approximate: the weights are too uneven to solve a graph this large.")
     return Propagation(classes, probabilities, values, tuple(notes))
+
+
+def unreached_notes(count: int) -> tuple[str, ...]:
+    """A sentence on the points that no label reaches, if there are any."""
+    if not count:
+        return ()
+    return (
+        f"No label reaches {counted(count, 'point')}, left without a class; "
+        "label a point in each part of the graph, or join the parts with more edges.",
+    )
 
 
 def held_labels(graph: Graph, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

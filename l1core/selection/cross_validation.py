@@ -5,6 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from l1core.data.dataset import UNLABELLED
+from l1core.learn.labels import places_in_class
+
+FOLDS = 5
+
+
+def deal_folds(y: np.ndarray, seed: int) -> np.ndarray:
+    """Return each label's fold, or -1. Dealing each class round them leaves it in every training set, if it can be."""
+    return np.where(y == UNLABELLED, -1, places_in_class(y, seed) % FOLDS)
 
 
 def cross_val_predict(

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from l1core._numeric.work import Progress, report, running, stage
 from l1core.data.arrays import as_count, as_option, as_table, take_rows
@@ -14,14 +15,16 @@ from l1core.data.dataset import UNLABELLED
 from l1core.graphs.graph import Graph
 from l1core.graphs.points import Points
 from l1core.graphs.recipe import Recipe
+from l1core.learn.baseline import logistic_baseline
 from l1core.learn.classifiers import CLASSIFIERS
-from l1core.learn.labels import draw_labels, places_in_class
+from l1core.learn.kmeans_baseline import kmeans_baseline
+from l1core.learn.labels import draw_labels
 from l1core.learn.scores import accuracy, cluster_scores
 from l1core.learn.spectral import spectral_clustering
-from l1core.selection.cross_validation import cross_val_predict
-from l1core.selection.sweep_results import PARAMETERS, SCORES, SweepResult, Trial
+from l1core.selection.cross_validation import cross_val_predict, deal_folds
+from l1core.selection.sweep_results import BASELINE, CONDITIONS, PARAMETERS, SCORES, SweepResult, Trial
 
-FOLDS, LABELS_A_CLASS = 5, 3
+LABELS_A_CLASS = 3
 # Clustering has no labels to redraw, so its spread comes from samples of this share of the points.
 SAMPLED = 0.85
 # One job tries every value of these, since the graphs at all λ come from one solve and the others need no new graph.
@@ -29,11 +32,15 @@ WITHIN_JOB = ("lam", "labels", "mu")
 
 
 class Job(NamedTuple):
-    """The trials that share graphs: those at one value of everything that is not `WITHIN_JOB`."""
+    """The trials that share graphs: those at one value of everything that is not `WITHIN_JOB`.
+
+    A ``baseline`` job prepares the points as its recipe does, and then learns from them without a graph.
+    """
 
     recipe: Recipe
     fixed: dict[str, Any]
     seeds: tuple[int, ...]
+    baseline: bool = False
 
 
 class Sweep:
@@ -134,7 +141,21 @@ class Sweep:
         batches = [(seed,) for seed in range(self.seeds)] if new_points else [tuple(range(self.seeds))]
         outer = [name for name in self.grid if name not in WITHIN_JOB]
         pairs = product(batches, self.graphs)
-        return [Job(recipe, fixed, seeds) for seeds, recipe in pairs for fixed in self._cells(recipe, outer)]
+        jobs = [Job(recipe, fixed, seeds) for seeds, recipe in pairs for fixed in self._cells(recipe, outer)]
+        # Stable clusters need not be good ones, so that score cannot judge between kinds of learner.
+        if self.score == "label_free":
+            return jobs
+        first = self.graphs[0]
+        return jobs + [
+            Job(first, fixed, seeds, baseline=True)
+            for seeds in batches
+            for fixed in self._cells(first, ["noise"])
+        ]
+
+    @property
+    def baseline_axes(self) -> dict[str, Sequence[float]]:
+        """The part of the grid that the baseline reads."""
+        return {name: values for name, values in self.grid.items() if name in CONDITIONS}
 
     def _with_noise(self, level: float, seed: int) -> tuple[Any, np.ndarray]:
         if self.noisy:
@@ -144,7 +165,10 @@ class Sweep:
         return add_noise(self.X, level, seed), self.y
 
     def run(self, job: Job) -> list[Trial]:
-        settings, axes, X, y = dict(job.fixed), self.axes(job.recipe), self.X, self.y
+        settings, X, y = dict(job.fixed), self.X, self.y
+        name, axes = (
+            (BASELINE, self.baseline_axes) if job.baseline else (job.recipe.kind, self.axes(job.recipe))
+        )
         if (level := settings.pop("noise", None)) is not None:
             X, y = self._with_noise(level, job.seeds[0])
         recipe = replace(job.recipe, **settings)
@@ -152,6 +176,8 @@ class Sweep:
 
         def graphs(rows: np.ndarray) -> list[Graph]:
             points = X.take(rows) if isinstance(X, Points) else recipe.prepare(take_rows(X, rows), copy=False)
+            if job.baseline:
+                return [Graph(sparse.csr_matrix((len(rows), len(rows))), points.X)]
             prepared = recipe.scale_rule, recipe.metric, recipe.columns
             searches = self.memos.setdefault((level, job.seeds, prepared, rows.tobytes()), {})
             with stage(0, 0.5):
@@ -162,7 +188,7 @@ class Sweep:
             self._cluster if self.learner == "clustering" else self._classify
         )(job, graphs, y):
             cell = job.fixed | inner | {"lam": lams[i]}
-            trials.append(Trial(recipe.kind, {name: cell[name] for name in axes}, seed, score, graph.n_edges))
+            trials.append(Trial(name, {axis: cell[axis] for axis in axes}, seed, score, graph.n_edges))
             report(0.5 + 0.5 * i / len(lams))
         return trials
 
@@ -172,7 +198,10 @@ class Sweep:
         from sklearn.metrics import adjusted_rand_score
 
         def clusters(graph: Graph) -> np.ndarray:
-            return spectral_clustering(graph, min(self.n_clusters, graph.n_nodes), **self.options).labels
+            count = min(self.n_clusters, graph.n_nodes)
+            if job.baseline:
+                return kmeans_baseline(graph.points, min(count, len(graph.duplicates.first)))
+            return spectral_clustering(graph, count, **self.options).labels
 
         (seed,), size = job.seeds, max(2, round(SAMPLED * len(y)))
         order = np.random.default_rng(seed).permutation(len(y))
@@ -189,18 +218,22 @@ class Sweep:
     def _classify(
         self, job: Job, graphs: Callable[..., list[Graph]], y: np.ndarray
     ) -> Iterator[tuple[Any, ...]]:
-        cells = self._cells(job.recipe, ("labels", "mu"))
+        cells = self._cells(job.recipe, ["labels"] if job.baseline else ["labels", "mu"])
         for (i, graph), inner, seed in product(enumerate(graphs(np.arange(len(y)))), cells, job.seeds):
             yield (
                 i,
                 graph,
                 inner,
                 seed,
-                self._score(graph, y, seed, **{"labels": self.labels} | self.options | inner),
+                self._score(job, graph, y, seed, **{"labels": self.labels} | self.options | inner),
             )
 
-    def _score(self, graph: Graph, y: np.ndarray, seed: int, labels: int | None, **options: Any) -> float:
+    def _score(
+        self, job: Job, graph: Graph, y: np.ndarray, seed: int, labels: int | None, **options: Any
+    ) -> float:
         def predict(shown: np.ndarray) -> np.ndarray:
+            if job.baseline:
+                return logistic_baseline(graph.points, shown)
             return CLASSIFIERS[self.learner](graph, shown, **options).labels
 
         given = y.copy() if labels is None else draw_labels(y, int(labels), seed)
@@ -208,13 +241,16 @@ class Sweep:
         hidden = given == UNLABELLED
         if self.score == "accuracy":
             return accuracy(y[hidden], predict(given)[hidden])
-        # Dealing each class round the folds leaves every class in every training set, if it can be.
-        fold = np.where(hidden, -1, places_in_class(given, seed) % FOLDS)
-        return accuracy(given, cross_val_predict(predict, given, fold))
+        return accuracy(given, cross_val_predict(predict, given, deal_folds(given, seed)))
 
     def collect(self, trials: Sequence[Trial]) -> SweepResult:
         return SweepResult(
-            tuple(trials), {recipe.kind: self.axes(recipe) for recipe in self.graphs}, self.score
+            tuple(trial for trial in trials if trial.graph != BASELINE),
+            {recipe.kind: self.axes(recipe) for recipe in self.graphs},
+            self.score,
+            tuple(trial for trial in trials if trial.graph == BASELINE),
+            self.baseline_axes,
+            "k-means" if self.learner == "clustering" else "logistic regression",
         )
 
 
@@ -238,7 +274,8 @@ def sweep(
     given : classes by row, which every draw of labels then has; -1 takes a row's label away.
     progress : called with the share done; an exception from it stops the sweep.
 
-    Other keywords go to the learner.
+    Other keywords go to the learner. The result also scores a learner that uses no graph, on the points as the first
+    graph prepares them: logistic regression, or k-means for clustering.
 
     >>> from l1core.data.catalogue import load
     >>> data = load("clouds", size=100)

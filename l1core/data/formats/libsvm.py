@@ -24,4 +24,4 @@ def read(text: Text, settings: Settings) -> Table:
     check_shape(X.shape[0], X.shape[1] - first, X.nnz)
     names = [f"X{index}" for index in range(first, X.shape[1])]
     table = from_matrix(X[:, first:], names, {"label": text_column(y.tolist())}, Settings())
-    return replace(table, settings=Settings(as_graph=False))
+    return replace(table, settings=Settings(as_graph=False), open_ended=True)
