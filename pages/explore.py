@@ -71,7 +71,7 @@ if len(done) == total:
     )
     rows = [
         {"graph": t.graph, **t.settings, "seed": t.seed, sweep.score: t.score, "edges": t.edges}
-        for t in result.trials
+        for t in result.trials + result.baseline_trials
     ]
     export_fold(scene, [], code, {"sweep": partial(rows_csv, rows)})
 else:

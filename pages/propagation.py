@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from l1core.data.export import class_names
 from l1core.figures.propagation import Watched, propagation_steps
-from l1core.ui import controls, learning, runs, scripts, text
-from l1core.ui.exports import export_fold, results_table
+from l1core.learn.propagation import propagate
+from l1core.ui import baseline, controls, learning, runs, scripts, text
+from l1core.ui.exports import export_fold, prediction_columns, results_table
+from l1core.ui.new_rows import new_rows_fold
 from l1core.ui.page import begin, tutorial_button
 from l1core.ui.scene import describe
 from l1core.ui.stage import player
@@ -29,8 +30,12 @@ for graph in graphs:
     run = runs.propagation(scene, graph)
     around = run.result.extend(runs.grid_links(scene, graph)) if shaded else None
     watched.append(Watched(describe(graph), graph.affinity, run, around))
-steps = propagation_steps(scene.map, learning.used_classes(scene), scene.given, watched, scene["method"])
-player(steps, "propagation", on_click=learning.labelling(scene))
+steps = propagation_steps(scene.map, scene.named_classes, scene.given, watched, scene["method"])
+player(steps, "propagation", above=14.7, on_click=learning.labelling(scene))
+results, method = [one.run.result for one in watched], scene["method"]
+baseline.of_classifier(
+    scene, graphs[0], results[0].labels, lambda shown: propagate(graphs[0], shown, method).labels, method
+)
 notes = [note for one in watched for note in (*one.run.result.notes, *one.run.notes)]
 if shaded:
     notes.append(
@@ -38,8 +43,12 @@ if shaded:
     )
 text.notes([*reasons, *notes, *learning.label_notes(scene)])
 
-results = [one.run.result for one in watched]
-columns = [{"prediction": class_names(scene.classes, r.labels), "confidence": r.confidence} for r in results]
+new_rows_fold(
+    scene,
+    lambda X: prediction_columns(scene, results[0].extend(graphs[0].link(X))),
+    (graphs[0].recipe, method),
+)
+columns = [prediction_columns(scene, result) for result in results]
 code = scripts.classifying(
     scene,
     graphs,

@@ -1,12 +1,16 @@
 """RLS against Laplacian RLS, as the weight of the graph rises."""
 
+from typing import Any
+
 import streamlit as st
 
 from l1core.data.dataset import UNLABELLED
 from l1core.data.export import class_names
 from l1core.figures.rls import Fitted, rls_steps
-from l1core.ui import controls, learning, runs, scripts, text
+from l1core.learn.rls import laplacian_rls
+from l1core.ui import baseline, controls, learning, runs, scripts, text
 from l1core.ui.exports import export_fold, results_table
+from l1core.ui.new_rows import new_rows_fold
 from l1core.ui.page import begin, require_points, tutorial_button
 from l1core.ui.scene import describe
 from l1core.ui.stage import player
@@ -35,9 +39,18 @@ for graph, path in zip(graphs, paths, strict=True):
     grid = None if scene.grid is None else runs.rls_preparation(scene, graph)(scene.grid)
     fits.append(Fitted(describe(graph), path, runs.rls_points(scene, graph), grid))
 player(
-    rls_steps(scene.map, learning.used_classes(scene), scene.given, fits, scene["focus"]),
+    rls_steps(scene.map, scene.named_classes, scene.given, fits, scene["focus"]),
     "rls",
+    above=14.7,
     on_click=learning.labelling(scene),
+)
+first, fit, options = graphs[0], paths[0][-1], runs.rls_options(scene)
+baseline.of_classifier(
+    scene,
+    first,
+    fit.labels,
+    lambda shown: laplacian_rls(fits[0].points, first, shown, **options).labels,
+    str(options),
 )
 notes = ["Points have the colour of Laplacian RLS's prediction."]
 if scene["boundary"] == "linear":
@@ -48,11 +61,18 @@ if scene.grid is None and scene.dimensions != 3:
     )
 text.notes([*reasons, *notes, *learning.label_notes(scene)])
 
+
+def classes_of(X: Any) -> dict[str, Any]:
+    values = fit.decision(runs.rls_preparation(scene, first)(X))
+    return {"prediction": class_names(scene.classes, fit.classify(values))}
+
+
+new_rows_fold(scene, classes_of, (first.recipe, str(options)))
 columns = [{"prediction": class_names(scene.classes, path[-1].labels)} for path in paths]
 straight = scripts.call(
     "preparation_for", "graph.preparation", kernel=scene["boundary"], metric=scene["metric"]
 )
-learner = scripts.call("laplacian_rls", f"{straight}(X)", "graph", "given", **runs.rls_options(scene))
+learner = scripts.call("laplacian_rls", f"{straight}(X)", "graph", "given", **options)
 export_fold(
     scene,
     graphs,

@@ -101,7 +101,7 @@ class SpectralStory:
         ]
 
     def _spectrum(self) -> Step:
-        values, gap = self.result.eigenvalues, self.result.suggested_k
+        values, gap = self.result.eigenvalues, self.result.eigengap_k
         top = values[-1] or 1
         numbers = np.arange(1, len(values) + 1)
         traces = [
@@ -127,7 +127,9 @@ class SpectralStory:
             Key("not used", style.GREY, "■", 1),
             Key("eigengap", style.ORANGE),
         )
-        plot = Plot(traces, layout, self.name, f"lowest eigenvalues · the gap suggests k = {gap}", keys)
+        plot = Plot(
+            traces, layout, self.name, f"lowest eigenvalues · the widest gap follows number {gap}", keys
+        )
         sentence = (
             "Each eigenvalue near zero marks a part that is cheap to cut off; the eigengap ends their run."
         )
@@ -196,6 +198,10 @@ class SpectralStory:
             sizes = " + ".join(map(str, np.bincount(result.labels)[:12]))
             sentence, rule = {
                 "sign": ("The second eigenvector is split at zero.", "cluster = sign v<sub>2</sub>"),
+                "points": (
+                    "The categories cut this graph into cells, and k-means on the points themselves groups them better.",
+                    "cluster = nearest centre among the points",
+                ),
                 "components": (
                     "The graph is already in pieces, so they are the clusters.",
                     "cluster = component",

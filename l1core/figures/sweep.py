@@ -106,7 +106,10 @@ def sweep_plots(result: SweepResult, mark_best: bool = True) -> list[Plot]:
     """One plot if all graphs share a single axis; otherwise a curve or heat map for each graph."""
     if any(len(axes) > 2 for axes in result.axes.values()):
         raise ValueError("A graph was swept over more than two parameters, which cannot be drawn.")
-    floor = min(np.floor(10 * min((trial.score for trial in result.trials), default=0)) / 10, 0.9)
+    floor = min(
+        np.floor(10 * min((trial.score for trial in result.trials + result.baseline_trials), default=0)) / 10,
+        0.9,
+    )
     shared_axis = len({name for axes in result.axes.values() for name in axes}) == 1
     plots = []
     for graphs in [list(result.axes)] if shared_axis else [[graph] for graph in result.axes]:

@@ -27,7 +27,11 @@ def _of_lesson(scene: Scene) -> list[str]:
     lesson = lesson_of(scene.settings)
     stands_for = {"sigma": scene.sigma_name, "sigma_factor": scene.sigma_name, "clicks": "pen"}
     names = dict.fromkeys(stands_for.get(name, name) for name in (lesson.controls if lesson else []))
-    return [name for name in names if name not in ("present", "lesson", "step", "file", "columns", "column")]
+    return [
+        name
+        for name in names
+        if name not in ("present", "lesson", "step", "file", "columns", "column", "classes")
+    ]
 
 
 def lesson_controls(scene: Scene) -> None:
@@ -79,6 +83,14 @@ def _widget(scene: Scene, name: str) -> Callable[..., None]:
     if rungs := in_use.rungs(scene, name):
         return partial(widgets.slider, rungs=rungs)
     return partial(widgets.number, span=in_use.span(scene, name))
+
+
+def open_fold(label: str, key: str, expanded: bool = False) -> Any:
+    """Draw a fold, and return it if it is open, so that its content is computed only then. Presenting hides it."""
+    if presenting():
+        return None
+    fold = st.expander(label, expanded, key=key, on_change="rerun")
+    return fold if fold.open else None
 
 
 def back_to_defaults(scene: Scene, *names: str) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from l1core.data import export
 from l1core.graphs.graph import Graph
 from l1core.ui import scripts
-from l1core.ui.controls import presenting
+from l1core.ui.controls import open_fold
 from l1core.ui.scene import Scene, describe, kind_of
 
 _FORMATS = {
@@ -32,10 +32,7 @@ def export_fold(
     tables: Mapping[str, Callable[[], bytes]] | None = None,
 ) -> None:
     """Offer ``tables`` (CSV, by name), the graphs, and a script whose body is ``code``."""
-    if presenting():
-        return
-    fold = st.expander("Export results, graphs and a script", key="export", on_change="rerun")
-    if not fold.open:
+    if not (fold := open_fold("Export results, graphs and a script", "export")):
         return
     data = scene.data
     text = scripts.script(scene, code)
@@ -62,16 +59,39 @@ def export_fold(
         st.code(text, language="python", wrap_lines=True)
 
 
+def prediction_columns(scene: Scene, result: Any) -> dict[str, Any]:
+    return {"prediction": export.class_names(scene.classes, result.labels), "confidence": result.confidence}
+
+
 def results_table(
-    scene: Scene, graphs: Sequence[Graph], columns: Sequence[Mapping[str, Any]]
+    scene: Scene, graphs: Sequence[Graph], columns: Sequence[Mapping[str, Any]], whole_rows: bool = False
 ) -> Callable[[], bytes]:
-    """One row a point, with each graph's columns; those of a second graph are named after it."""
-    named = {
-        f"{name} ({kind_of(graph)})" if i else name: values
-        for i, (graph, own) in enumerate(zip(graphs, columns, strict=True))
-        for name, values in own.items()
-    }
-    if scene["data"] == "drawn":  # No file holds these points.
-        x, y = scene.data.X.T
-        named |= {"class": export.class_names(scene.data.classes, scene.data.y), "x": x, "y": y}
-    return partial(export.results_csv, scene.data, named)
+    """One row a point, with each graph's columns; those of a second graph are named after it.
+
+    ``whole_rows`` adds the given labels and the features, as a drawing always has them since no file holds it.
+    """
+
+    def content() -> bytes:
+        named = {
+            f"{name} ({kind_of(graph)})" if i else name: values
+            for i, (graph, own) in enumerate(zip(graphs, columns, strict=True))
+            for name, values in own.items()
+        }
+        if whole_rows or scene["data"] == "drawn":
+            named["label"] = export.class_names(scene.classes, scene.given if whole_rows else scene.data.y)
+            named |= {
+                f"{name} (input)" if name in named else name: cells
+                for name, cells in _features(scene).items()
+            }
+        return export.results_csv(scene.data, named)
+
+    return content
+
+
+def _features(scene: Scene) -> dict[str, Any]:
+    """A table's feature columns, as they were typed if they come from a file. Pixels and counts are left out."""
+    data, table = scene.data, scene.own.file.table if scene.own and scene.own.file else None
+    if table is not None:
+        typed = set(table.columns) - set(table.matrix) if len(table) == len(scene.whole) else set()
+        return {name: table.text(name)[scene.rows] for name in data.features if name in typed}
+    return {} if data.image_shape else dict(zip(data.features, data.X.T, strict=True))

@@ -1,6 +1,6 @@
 """What the learners' pages share: the choice of graphs, and labels that are given by clicking."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import streamlit as st
@@ -36,6 +36,10 @@ def label_controls(scene: Scene) -> None:
 
 def more_label_controls(scene: Scene) -> None:
     controls.show(scene, "draw")
+    forget_button(scene)
+
+
+def forget_button(scene: Scene) -> None:
     if scene["clicks"]:
         st.button(
             "Forget the clicked labels", on_click=state.forget_labels, args=(scene,), help="Undo every click."
@@ -68,15 +72,10 @@ def ask_for_labels(scene: Scene, key: str) -> None:
         [where.by_class(scene.given)],
         "No point has a label yet",
         "Click a point to give it one.",
-        legend=class_keys(used_classes(scene), "no label"),
+        legend=class_keys(scene.named_classes, "no label"),
     )
     player(
         [Step([plot], "No labels", "The learner starts as soon as one point has a label.")],
         key,
         on_click=labelling(scene),
     )
-
-
-def used_classes(scene: Scene) -> Sequence[str]:
-    """The names for a legend: the data's classes, or those stand-ins that have been clicked and "" for the rest."""
-    return scene.data.classes or [name if c in scene.given else "" for c, name in enumerate(scene.classes)]

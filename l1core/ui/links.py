@@ -1,13 +1,13 @@
 """Settings as the query of a link.
 
-The settings' names, values and defaults are the format. Changing one needs a new version, and a migration here.
+The settings' names, values and defaults are the format. Changing one needs a new version, and a migration.
 """
 
 from collections.abc import Mapping
 
-from l1core.data import catalogue
 from l1core.graphs.recipe import Recipe
-from l1core.ui.settings import AUTO, DEFAULTS, OWN_DATA, SETTINGS, Settings, write
+from l1core.ui.settings import DEFAULTS, OWN_DATA, SETTINGS, Settings, write
+from l1core.ui.version1 import from_version_1
 
 VERSIONS = ("1", "2")
 
@@ -32,7 +32,7 @@ def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
         except (KeyError, ValueError):
             lost.append(f"{name}={text}"[:60])
     if query.get("v") == "1":
-        return _from_version_1(settings), lost
+        return from_version_1(settings), lost
     if "scale" not in query and _names_units(settings):
         settings["scale"] = "none"
     return settings, lost
@@ -42,18 +42,3 @@ def _names_units(settings: Settings) -> bool:
     """Whether the library, given these settings and no scaling, would take the columns as they are."""
     named = {name: settings[name] for name in ("kernel", "sigma", "epsilon")}
     return any(Recipe(kind, **named).scale_rule == "none" for kind in ("l1", "epsilon"))
-
-
-def _from_version_1(settings: Settings) -> Settings:
-    """Spell out what version 1 did differently, so that its links show what they did."""
-    changes: Settings = {}
-    # Its automatic ridge applied to the points as they are.
-    if settings["ridge"] == AUTO and settings["boundary"] == "linear":
-        changes["ridge"] = 1e-3
-    # Its clicks counted the rows of a sample, not those of the whole table.
-    if settings["clicks"] and settings["data"] in catalogue.TABLES and settings["size"] != AUTO:
-        ids = catalogue.load(settings["data"], size=settings["size"], seed=settings["seed"]).ids
-        changes["clicks"] = tuple(
-            (int(ids[place]) - 1, c) for place, c in settings["clicks"] if place < len(ids)
-        )
-    return settings | changes

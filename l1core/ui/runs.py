@@ -7,17 +7,19 @@ from scipy import sparse
 
 from l1core.data.preparation import Preparation
 from l1core.graphs.graph import Graph
+from l1core.learn.blend import Classification, NodeFeatures, classify, node_features
+from l1core.learn.cluster_count import ClusterCounts, count_clusters
+from l1core.learn.clusters import find_clusters
 from l1core.learn.cuts import minimum_cut
 from l1core.learn.iteration import PropagationRun, watch_propagation
 from l1core.learn.rls import RLS, preparation_for, rls_path
-from l1core.learn.spectral import Clustering, spectral_clustering
+from l1core.learn.spectral import Clustering
 from l1core.selection.choose import Choice, choose_graph
 from l1core.ui.scene import Scene
 from l1core.ui.settings import AUTO, SETTINGS
 
 # The exact minimum cut is cubic, so it is shown up to this many points.
 CUT_POINTS = 600
-EIGENVALUES = 12
 
 
 def choice(scene: Scene, given: np.ndarray | None) -> Choice:
@@ -28,30 +30,58 @@ def choice(scene: Scene, given: np.ndarray | None) -> Choice:
 
 
 def clustering(
-    scene: Scene, graph: Graph, k: int, laplacian: str = "symmetric", assign: str = "kmeans"
+    scene: Scene,
+    graph: Graph,
+    k: int,
+    laplacian: str = "symmetric",
+    assign: str = "kmeans",
+    use_points: bool = False,
 ) -> Clustering:
-    options: dict[str, Any] = {"laplacian": laplacian, "assign": assign}
-    key = graph.recipe, k, laplacian, assign
-    return scene.remember("Clustering", key, lambda: spectral_clustering(graph, k, **options))
+    options: dict[str, Any] = {"laplacian": laplacian, "assign": assign, "use_points": use_points}
+    return scene.remember(
+        "Clustering", (graph.recipe, k, *options.values()), lambda: find_clusters(graph, k, **options)
+    )
+
+
+def chosen_graph(scene: Scene, given: np.ndarray | None = None) -> Graph:
+    """The graph that the library would choose, or the visitor's own."""
+    return choice(scene, given).graph if scene.has_points else scene.graph("")
 
 
 def first_graph(scene: Scene, given: np.ndarray | None) -> Graph:
     """The graph that the learners' pages are set to."""
-    return (
-        choice(scene, given).graph
-        if scene["graph"] == AUTO and scene.has_points
-        else scene.graph(scene["graph"])
+    return chosen_graph(scene, given) if scene["graph"] == AUTO else scene.graph(scene["graph"])
+
+
+def cluster_counts(scene: Scene, graph: Graph, with_stability: bool = False) -> ClusterCounts:
+    options: dict[str, Any] = {} if with_stability else {"trials": 0}
+    return scene.remember(
+        "Counting the clusters", (graph.recipe, with_stability), lambda: count_clusters(graph, **options)
     )
 
 
 def cluster_count(scene: Scene) -> int:
-    """The setting; by default the number of classes or, without two, the eigengap's choice."""
-    count, size = scene["clusters"], len(scene.data.y)
-    if count == AUTO and scene.has_classes:
-        count = len(scene.data.classes)
-    elif count == AUTO:
-        count = clustering(scene, first_graph(scene, None), min(EIGENVALUES - 4, size)).suggested_k
-    return int(np.clip(count, 2, min(size, (SETTINGS["clusters"].span or (0, 0))[1])))
+    """The setting; by default the number of classes or, without two, the count that the graph supports best."""
+    count = scene["clusters"]
+    if count == AUTO:
+        count = (
+            len(scene.data.classes)
+            if scene.has_classes
+            else cluster_counts(scene, first_graph(scene, None)).best
+        )
+    return int(min(count, len(scene.data), (SETTINGS["clusters"].span or (0, 0))[1]))
+
+
+def features(scene: Scene, graph: Graph) -> NodeFeatures:
+    return scene.remember("Describing the points by the graph", graph.recipe, lambda: node_features(graph))
+
+
+def classification(scene: Scene, graph: Graph) -> Classification:
+    """Not kept, since each holds all the features and the next label replaces it."""
+    described, given = features(scene, graph), scene.given
+    return scene.remember(
+        "Classifying", (graph.recipe, given.tobytes()), lambda: classify(described, given), keep=False
+    )
 
 
 def splits(scene: Scene, graph: Graph) -> dict[str, np.ndarray]:
@@ -89,9 +119,13 @@ def rls_options(scene: Scene) -> dict[str, Any]:
     }
 
 
-def rls_preparation(scene: Scene, graph: Graph) -> Preparation:
+def preparation_of(graph: Graph) -> Preparation:
     assert graph.preparation
-    return preparation_for(graph.preparation, scene["boundary"], scene["metric"])
+    return graph.preparation
+
+
+def rls_preparation(scene: Scene, graph: Graph) -> Preparation:
+    return preparation_for(preparation_of(graph), scene["boundary"], scene["metric"])
 
 
 def rls_points(scene: Scene, graph: Graph) -> Any:

@@ -44,25 +44,21 @@ def once(compute: Callable[[Any], Result]) -> Result:
     return cast(Result, property(get, doc=compute.__doc__))
 
 
-def classes_of(data: Dataset) -> tuple[str, ...]:
-    """The data's classes; data without any gets some to give by clicking."""
-    return data.classes or CLASSES
-
-
 @dataclass(frozen=True, eq=False)
 class Scene:
     """Cached results for one set of settings. ``own`` is the visitor's own data, if they select it."""
 
     settings: Settings
     own: Own | None = None
+    shows_every_label: bool = False
 
     def __getitem__(self, name: str) -> Any:
         return self.settings[name]
 
-    def remember(self, label: str, key: Hashable, compute: Callable[[], Result]) -> Result:
+    def remember(self, label: str, key: Hashable, compute: Callable[[], Result], keep: bool = True) -> Result:
         """Cache a result that depends on the data, its preparation and ``key``."""
         return cached(
-            (self.source, self["scale"], self["metric"], self["columns"], label, key), label, compute
+            (self.source, self["scale"], self["metric"], self["columns"], label, key), label, compute, keep
         )
 
     @property
@@ -268,19 +264,45 @@ class Scene:
     @property
     def per_class(self) -> int | None:
         """How many labels a class the learners see; None for all that there are."""
+        if self.shows_every_label:
+            return None
         if self["per_class"] == AUTO:
             return None if self.partly_labelled else LABELS_A_CLASS
         return self["per_class"]
 
     @property
+    def added_classes(self) -> tuple[str, ...]:
+        return tuple(filter(None, self["classes"].split("|")))
+
+    @once
     def classes(self) -> tuple[str, ...]:
-        return classes_of(self.data)
+        """The data's classes and those added by name; data without any also gets stand-ins to give by clicking."""
+        own = (self.whole if self.own else self.data).classes
+        return tuple(dict.fromkeys((*own, *self.added_classes, *(() if own else CLASSES))))
+
+    @property
+    def named_classes(self) -> list[str]:
+        """The classes for a legend, with "" for each stand-in that no point has been given."""
+        real = {*self.data.classes, *self.added_classes}
+        return [name if name in real or c in self.given else "" for c, name in enumerate(self.classes)]
+
+    def class_name(self, number: int) -> str:
+        return "" if number == UNLABELLED else self.classes[number]
+
+    def class_number(self, name: str) -> int:
+        return self.classes.index(name) if name in self.classes else UNLABELLED
+
+    @once
+    def places(self) -> dict[int, int]:
+        """Each point's place in the data on show, by its row in the whole data."""
+        return dict(zip(self.rows.tolist(), range(len(self.rows)), strict=True))
 
     @once
     def clicks(self) -> dict[int, int]:
-        """The clicked classes, by the points' places in the data on show."""
-        places = dict(zip(self.rows.tolist(), range(len(self.rows)), strict=True)) if self["clicks"] else {}
-        return {places[row]: c for row, c in self["clicks"] if row in places and c < len(self.classes)}
+        """The clicked classes, by the points' places."""
+        return {
+            self.places[row]: c for row, c in self["clicks"] if row in self.places and c < len(self.classes)
+        }
 
     @once
     def given(self) -> np.ndarray:
@@ -316,6 +338,10 @@ class Scene:
         """Whether `known` has two classes, and a label to spare for testing."""
         sizes = np.bincount(self.known + 1)[1:]
         return bool(np.count_nonzero(sizes) > 1 and sizes.max() > 1)
+
+    def hiding_nothing_of_own(self) -> "Scene":
+        """The scene in which the learners get all of a visitor's own labels, and not a few to be tested on the rest."""
+        return replace(self, shows_every_label=self.own is not None)
 
     def with_settings(self, **changes: Any) -> "Scene":
         return replace(self, settings=self.settings | changes)

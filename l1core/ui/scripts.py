@@ -23,7 +23,9 @@ _HOMES = {
     "preparation_for": "l1core.learn.rls",
     "accuracy": "l1core.learn.scores",
     "cluster_scores": "l1core.learn.scores",
-    "spectral_clustering": "l1core.learn.spectral",
+    "find_clusters": "l1core.learn.clusters",
+    "classify": "l1core.learn.blend",
+    "node_features": "l1core.learn.blend",
 }
 
 

@@ -28,6 +28,7 @@ PAGES = {
     "clustering": "Clustering",
     "rls": "Laplacian RLS",
     "propagation": "Propagation",
+    "label": "Label",
     "explore": "Explore",
     "lessons": "Lessons",
 }

@@ -74,6 +74,7 @@ GRAPHS = {name: f"{kind.title} graph" for name, kind in KINDS.items()}
 _LEARNERS = {name: name for name in CLASSIFIERS} | {
     "propagation": "Label propagation",
     "rls": "Laplacian RLS",
+    "blend": "Graph classifier",
     "clustering": "Spectral clustering",
 }
 _DATA = {key: SHAPES[key].title for key in SHAPES} | {key: TABLES[key].title for key in TABLES} | OWN_DATA
@@ -243,9 +244,9 @@ SETTINGS = {
     ),
     "clusters": Setting(
         "Clusters",
-        "How many clusters to find; at first, the number of classes or the eigengap's choice.",
+        "How many clusters to find; at first, the number of classes or, without any, the count that the graph supports best.",
         AUTO,
-        span=(2, 50),
+        span=(1, 200),
     ),
     "laplacian": Setting(
         "Laplacian",
@@ -269,6 +270,7 @@ SETTINGS = {
     "clicks": Setting(
         "Clicked labels", "Labels given or removed by clicking, as (row, class) pairs.", (), pair=_class
     ),
+    "classes": Setting("New classes", "The names of classes that were added, between bars.", ""),
     "pen": Setting(
         "Clicking a point", "What clicking a point in the picture does.", AUTO, span=(TRUE_LABEL, 9999)
     ),

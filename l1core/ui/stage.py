@@ -4,13 +4,11 @@ import base64
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
 from l1core.figures.plot import Plot, Step
 from l1core.figures.style import INK, PAPER
@@ -25,14 +23,6 @@ _TYPES = {"uint8": "Uint8Array", "uint16": "Uint16Array", "uint32": "Uint32Array
 @cache
 def static(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
-
-
-@dataclass
-class _Handled:
-    """The last click that took effect, and how to take it back."""
-
-    number: int = 0
-    undo: Callable[[], None] = lambda: None
 
 
 class _Packer:
@@ -91,23 +81,20 @@ def pack(steps: Sequence[Step]) -> dict[str, Any]:
 def _mount(
     steps: Sequence[Step], key: str, height: str, cue: Any, on_click: Callable[[Click], None] | None
 ) -> None:
-    def clicked(clicks: list[Click]) -> None:
-        for click in clicks:
-            if click["number"] > handled.number and on_click:
-                if "undo" in click:  # The click before was the first of a slow double-click.
-                    handled.undo()
-                else:
-                    handled.undo = state.checkpoint()
-                    on_click(click)
-                handled.number = click["number"]
+    def clicked(click: Click) -> None:
+        tab = state.tab()
+        if "undo" in click:  # The click before was the first of a slow double-click.
+            tab.undo_click()
+        elif on_click:
+            tab.undo_click = state.checkpoint()
+            on_click(click)
 
-    handled = st.session_state.setdefault("handled", _Handled())
-    data = pack(steps) | {"height": height, "cue": cue, "handled": handled.number}
-    data |= {"ink": INK, "paper": PAPER, "plotly": PLOTLY_URL}
-    script = "".join(static(f"{name}.js") for name in ("paint", "pointer", "player", "save", "stage"))
-    widgets.component(
-        f"chart_{key}", "stage", data, clicked, html=static("stage.html"), css=static("stage.css"), js=script
+    data = pack(steps) | {"height": height, "cue": cue, "ink": INK, "paper": PAPER, "plotly": PLOTLY_URL}
+    script = "".join(
+        static(f"{name}.js") for name in ("report", "paint", "pointer", "player", "save", "stage")
     )
+    files = {"html": static("stage.html"), "css": static("stage.css"), "js": script}
+    widgets.events(f"chart_{key}", "stage", data, clicked, **files)
 
 
 def _filling(above: float) -> str:

@@ -1,8 +1,8 @@
 """The one state of a tab: its settings. Controls, links, lessons and the address bar only read and change it."""
 
 import secrets
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,12 @@ import streamlit as st
 
 from l1core.data.dataset import UNLABELLED, random_rows
 from l1core.ui.cache import HOURS
-from l1core.ui.scene import Scene, classes_of
+from l1core.ui.scene import Scene
 from l1core.ui.server import COOKIE
 from l1core.ui.settings import DEFAULTS, OWN_DATA, RESETS, ROWS_OF, Settings
-from l1core.ui.store import Own, Visitor
+from l1core.ui.store import Own, Progress, Visitor
 
+LABELS = ("clicks", "classes")
 MISSING = (
     f"A link cannot carry uploaded or drawn data, and the server keeps it for {HOURS} hours after its last use. "
     "Load it again on the Data page, and the link's settings will apply."
@@ -30,7 +31,8 @@ class Tab:
     notices : what could not be restored; they stand until a setting changes.
     loaded : changes with each link or lesson, so that the player goes to its step.
     awaited : the settings of a link whose data is not here, until that is loaded.
-    set_aside : the clicked labels of other built-in data than the present.
+    set_aside : the clicked labels and added classes of other built-in data than the present.
+    undo_click : takes back the last click in a picture.
     """
 
     visitor: Visitor
@@ -38,7 +40,8 @@ class Tab:
     notices: list[str] = field(default_factory=list)
     loaded: str = ""
     awaited: Settings | None = None
-    set_aside: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+    set_aside: dict[tuple[Any, ...], Settings] = field(default_factory=dict)
+    undo_click: Callable[[], None] = lambda: None
 
 
 def tab() -> Tab:
@@ -68,8 +71,8 @@ def change(**changes: Any) -> None:
     )
     new = old | {name: DEFAULTS[name] for name in resets} | changes
     if _rows_key(new) != _rows_key(old):
-        here.set_aside[_rows_key(old)] = old["clicks"]
-        new["clicks"] = changes.get("clicks", here.set_aside.get(_rows_key(new), ()))
+        here.set_aside[_rows_key(old)] = {name: old[name] for name in LABELS}
+        new |= here.set_aside.get(_rows_key(new), {name: DEFAULTS[name] for name in LABELS})
     here.settings, here.notices = new, []
 
 
@@ -87,11 +90,13 @@ def scene() -> Scene:
     own = here.visitor.own(settings["file"])
     if own is None or own.data is None or own.kind != settings["data"]:
         here.awaited, here.notices = settings, [*here.notices, MISSING]
-        here.settings = settings | {name: DEFAULTS[name] for name in ("data", "clicks", *RESETS["data"])}
+        here.settings = settings | {name: DEFAULTS[name] for name in ("data", *LABELS, *RESETS["data"])}
         return Scene(here.settings)
-    numbers = {name: c for c, name in enumerate(classes_of(own.data))} | {"": UNLABELLED}
+    named = Scene(settings | {"classes": ""}, own)
+    named = named.with_settings(classes="|".join(progress(named).classes))
+    numbers = {name: c for c, name in enumerate(named.classes)} | {"": UNLABELLED}
     clicks = tuple((row, numbers[name]) for row, name in here.visitor.labels(own).items() if name in numbers)
-    return Scene(settings | {"clicks": clicks}, own)
+    return named.with_settings(clicks=clicks)
 
 
 def adopt(own: Own) -> None:
@@ -109,33 +114,57 @@ def adopt(own: Own) -> None:
         load(link | {"file": own.handle, "source": here.settings["source"], "clicks": ()})
         # A version 1 link has the clicked labels too, by their place in the sample.
         rows = np.sort(random_rows(len(own.data.y), link["limit"], link["seed"])).tolist()
-        label(scene(), {rows[place]: c for place, c in link["clicks"] if place < len(rows)})
+        label(
+            scene(),
+            {rows[place]: c for place, c in link["clicks"] if place < len(rows) and c < len(scene().classes)},
+        )
 
 
-def label(shown: Scene, classes: Mapping[int, int]) -> None:
-    """Give classes, or -1 for none, to rows of the whole data that ``shown`` pictures."""
+def label(shown: Scene, classes: Mapping[int, int | None]) -> None:
+    """Give classes to rows of the whole data that ``shown`` pictures: -1 for none, and None for the data's own."""
     here = tab()
     if shown.own:
-        names = dict(enumerate(shown.classes)) | {UNLABELLED: ""}
-        given = {row: names[c] for row, c in classes.items() if c in names}
-        here.visitor.set_labels(shown.own, here.visitor.labels(shown.own) | given)
+        given = {row: None if c is None else shown.class_name(c) for row, c in classes.items()}
+        labels = here.visitor.labels(shown.own) | given
+        here.visitor.set_labels(shown.own, {row: name for row, name in labels.items() if name is not None})
     elif _rows_key(shown.settings) == _rows_key(here.settings):
-        change(clicks=tuple((dict(here.settings["clicks"]) | dict(classes)).items()))
+        clicks = dict(here.settings["clicks"]) | dict(classes)
+        change(clicks=tuple((row, c) for row, c in clicks.items() if c is not None))
+
+
+def with_class(shown: Scene, name: str) -> Scene:
+    """Add a class, unless there is one of this name, and return the scene that has it."""
+    if name in shown.classes:
+        return shown
+    if shown.own:
+        keep_progress(shown, replace(progress(shown), classes=(*shown.added_classes, name)))
+    else:
+        change(classes="|".join((*shown.added_classes, name)))
+    return scene()
+
+
+def labels_key(shown: Scene) -> Hashable:
+    return shown.own.rows_key if shown.own else _rows_key(shown.settings)
+
+
+def progress(shown: Scene) -> Progress:
+    return tab().visitor.get("progress", labels_key(shown)) or Progress()
+
+
+def keep_progress(shown: Scene, new: Progress) -> None:
+    tab().visitor.put("progress", labels_key(shown), new)
 
 
 def forget_labels(shown: Scene) -> None:
-    if shown.own:
-        tab().visitor.set_labels(shown.own, {})
-    else:
-        change(clicks=())
+    tab().visitor.forget_labels(labels_key(shown))
+    change(**{name: DEFAULTS[name] for name in LABELS})
 
 
 def labels_set_aside() -> int:
     """How many clicked labels belong to another seed or size of the present built-in data."""
     here = tab()
     now = _rows_key(here.settings)
-    others = (clicks for key, clicks in here.set_aside.items() if key != now and key[0] == now[0])
-    return sum(map(len, others))
+    return sum(len(kept["clicks"]) for key, kept in here.set_aside.items() if key != now and key[0] == now[0])
 
 
 def checkpoint() -> Callable[[], None]:

@@ -68,6 +68,22 @@ class Own:
         return (self.file.digest if self.file else "") + hashlib.sha256(self.code.encode()).hexdigest()
 
 
+@dataclass(frozen=True)
+class Progress:
+    """What the Label page knows of some data besides its labels. Rows are those of the whole data.
+
+    Attributes
+    ----------
+    classes : the names that were added to a visitor's own data.
+    confirmed : the rows whose doubted label was kept.
+    history : each answer's row, with the class that had been clicked on it before, or None.
+    """
+
+    classes: tuple[str, ...] = ()
+    confirmed: frozenset[int] = frozenset()
+    history: tuple[tuple[int, str | None], ...] = ()
+
+
 _entries: TTLCache[tuple[str, str, Hashable], tuple[Any, int]] = TTLCache(
     STORE_BYTES, HOURS * 3600, getsizeof=lambda entry: entry[1]
 )
@@ -87,7 +103,7 @@ class Visitor:
     token: str
 
     def own(self, handle: str) -> Own | None:
-        return self._use("data", handle)
+        return self.get("data", handle)
 
     def owned(self, kind: str) -> list[Own]:
         """The uploads or the drawings, the last used first."""
@@ -96,7 +112,7 @@ class Visitor:
         return [own for own in reversed(mine) if own.kind == kind]
 
     def keep(self, own: Own) -> None:
-        self._put("data", own.handle, own)
+        self.put("data", own.handle, own)
         for old in self.owned(own.kind)[FILES_A_VISITOR:]:
             self.forget(old)
 
@@ -107,19 +123,24 @@ class Visitor:
 
     def labels(self, own: Own) -> dict[int, str]:
         """The clicked classes by row of the whole data; "" where a label was taken away."""
-        return self._use("labels", own.rows_key) or {}
+        return self.get("labels", own.rows_key) or {}
 
     def set_labels(self, own: Own, labels: dict[int, str]) -> None:
-        self._put("labels", own.rows_key, labels)
+        self.put("labels", own.rows_key, labels)
 
-    def _use(self, shelf: str, name: Hashable) -> Any:
+    def forget_labels(self, key: Hashable) -> None:
+        with _lock:
+            for shelf in ("labels", "progress", "estimates"):
+                _entries.pop((self.token, shelf, key), None)
+
+    def get(self, shelf: str, name: Hashable) -> Any:
         with _lock:
             if (entry := _entries.get((self.token, shelf, name))) is None:
                 return None
             _entries[self.token, shelf, name] = entry  # starts its time again
         return entry[0]
 
-    def _put(self, shelf: str, name: Hashable, value: Any) -> None:
+    def put(self, shelf: str, name: Hashable, value: Any) -> None:
         size = size_of(value)
         if size > STORE_BYTES:
             raise ValueError(

@@ -27,11 +27,16 @@ def notes(sentences: Iterable[str]) -> None:
 
 
 def table(columns: Mapping[str, Iterable[object]], words: bool = False) -> None:
-    """A small table of figures, or of ``words``. Streamlit's own would hold up a first visit to load pandas and Arrow."""
+    """A small table of figures, or of ``words``. Streamlit's own would hold up a first visit to load its grid."""
+    rows = ([escape(str(cell)) for cell in cells] for cells in zip(*columns.values(), strict=True))
+    html_table(map(escape, columns), rows, words)
 
-    def row(tag: str, cells: Iterable[object]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
 
-    body = "".join(row("td", cells) for cells in zip(*columns.values(), strict=True))
-    style = "l1-table words" if words else "l1-table"
-    st.html(f'<table class="{style}"><thead>{row("th", columns)}</thead><tbody>{body}</tbody></table>')
+def html_table(heads: Iterable[str], rows: Iterable[Iterable[str]], words: bool) -> None:
+    """A `table` of cells that are HTML, in which any user's text is already escaped."""
+
+    def row(tag: str, cells: Iterable[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in cells)}</tr>"
+
+    style, body = "l1-table words" if words else "l1-table", "".join(row("td", cells) for cells in rows)
+    st.html(f'<table class="{style}"><thead>{row("th", heads)}</thead><tbody>{body}</tbody></table>')

@@ -231,7 +231,7 @@ def _choose(handle: str) -> None:
 
 def _delete(own: Own) -> None:
     visitor = state.tab().visitor
-    visitor.set_labels(own, {})
+    visitor.forget_labels(own.rows_key)
     visitor.forget(own)
     if state.current()["file"] == own.handle:
         state.change(data=DEFAULTS["data"])

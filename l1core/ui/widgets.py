@@ -111,3 +111,16 @@ def component(name: str, kind: str, data: Any, on_report: OnChange, **parts: Any
     mirror.on_change = reported
     mount = st.components.v2.component(f"l1core_{kind}", isolate_styles=False, **parts)
     mount(key=f"{name}-{mirror.serial}", data=data, on_report_change=lambda: None)
+
+
+def events(name: str, kind: str, data: dict[str, Any], on_event: OnChange, **parts: Any) -> None:
+    """Mount a component that sends events through report.js. ``on_event`` gets each once, in order."""
+    handled = st.session_state.setdefault("handled", {})
+
+    def reported(pending: list[dict[str, Any]]) -> None:
+        for event in pending:
+            if event["number"] > handled.get(name, 0):
+                on_event(event)
+                handled[name] = event["number"]
+
+    component(name, kind, data | {"handled": handled.get(name, 0)}, reported, **parts)

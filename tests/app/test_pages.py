@@ -41,7 +41,10 @@ def switch(app, page):
 
 
 def steps(app):
-    return json.loads(app.main.get("bidi_component")[1].proto.json)["steps"]
+    charts = (
+        part.proto for part in app.main.get("bidi_component") if part.proto.component_name == "l1core_stage"
+    )
+    return json.loads(next(charts).json)["steps"]
 
 
 def faults(app):
@@ -217,7 +220,9 @@ def test_an_upload_survives_pages_and_failures_and_stays_private():
 
 
 def test_every_page_says_that_a_large_file_is_sampled():
-    app = upload(visit(limit=100), "long.csv", "a,b\n" + "".join(f"{i % 7 / 3},{i / 3}\n" for i in range(130)))
+    app = upload(
+        visit(limit=100), "long.csv", "a,b\n" + "".join(f"{i % 7 / 3},{i / 3}\n" for i in range(130))
+    )
     assert "a random 100 of the 130 rows" in switch(app, "clustering").sidebar.get("html")[0].proto.body
 
 

@@ -1,4 +1,4 @@
-// Draws the panels that stage.py packs. It is sent as one module with paint.js, pointer.js, player.js and save.js.
+// Draws the panels that stage.py packs. It is sent as one module with the scripts that it names.
 
 const tellStep = (step) => dispatchEvent(new CustomEvent("l1core-step", { detail: step }));
 const make = (tag, className, text = "") => Object.assign(document.createElement(tag), { className, textContent: text });
@@ -124,24 +124,20 @@ async function show(stage, index) {
 }
 
 function create(root) {
-  const stage = { root, panels: [], views: {}, index: 0, events: [] };
+  const stage = { root, panels: [], views: {}, index: 0 };
   wirePlayer(stage);
   stage.observer = new ResizeObserver(() => stage.steps && show(stage, stage.index));
   stage.observer.observe(root.querySelector(".panels"));
   return stage;
 }
 
-// The link or lesson whose step has been taken up, and the number of the last click in any chart.
-let cued, clicks = 0;
+// The link or lesson whose step has been taken up.
+let cued;
 
 export default function ({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".l1-stage");
   const stage = (root.stage ??= create(root));
-  // The server may see only the last of several quick reports, so each holds the clicks before it too.
-  stage.send = (click) => {
-    stage.events = [...stage.events.filter(({ number }) => number > data.handled), { ...click, number: ++clicks }];
-    setStateValue("report", stage.events);
-  };
+  stage.send = reporter(stage, data, setStateValue);
   stage.timeline = data.cue !== null;
   root.classList.toggle("timeline", stage.timeline);
   root.style.setProperty("--height", data.height);

@@ -1,0 +1,112 @@
+"""The Label page's cards: the rows to label, the classes to answer with, and the doubted labels. All text is escaped."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from l1core.data.dataset import Dataset
+from l1core.figures import style
+from l1core.figures.thumbnails import thumbnail
+from l1core.learn.blend import Classification
+from l1core.ui import widgets
+from l1core.ui.scene import Scene
+from l1core.ui.stage import static
+
+MOST_CELLS, LONGEST_CELL, MOST_DOUBTS = 30, 600, 4
+
+
+def cells(data: Dataset, row: int) -> list[tuple[str, str]]:
+    """What there is to read about a row: its features, or a node's neighbours, and its other columns."""
+    found: list[tuple[str, Any]]
+    if data.affinity is not None:
+        edges = data.affinity[[row]]
+        found = [("joined to", ", ".join(data.ids[edges.indices[np.argsort(-edges.data)[:MOST_CELLS]]]))]
+    elif sparse.issparse(data.X):
+        counts = data.X[[row]]
+        found = [
+            (data.features[counts.indices[i]], counts.data[i]) for i in np.argsort(-counts.data)[:MOST_CELLS]
+        ]
+    else:
+        values = data.X[row] if isinstance(data.X, np.ndarray) else data.X.iloc[row]
+        found = list(zip(data.features[:MOST_CELLS], values, strict=False))
+    extras = [] if data.extras.empty else list(data.extras.iloc[row].items())
+    # Beside many numbers, as of an embedding, the other columns say more.
+    found = extras + found if len(data.features) > MOST_CELLS else found + extras
+    return [(name, _shown(value)) for name, value in found if value == value]
+
+
+def _shown(value: Any) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else str(value)[:LONGEST_CELL]
+
+
+def picture(data: Dataset, row: int) -> str:
+    return f'<img src="{thumbnail(data, row)}" alt="">' if data.image_shape else ""
+
+
+def _button(kind: str, name: str, text: str, key: str = "") -> str:
+    shortcut = f' data-key="{key}"><kbd>{key}</kbd>' if key else ">"
+    return f'<button data-kind="{kind}" data-name="{escape(name)}"{shortcut}{text}</button>'
+
+
+def _card(scene: Scene, result: Classification, point: int) -> str:
+    data, guess = scene.data, "no guess yet"
+    if len(result.classes) > 1 and result.labels[point] >= 0:
+        guess = f"probably {scene.classes[result.labels[point]]} ({result.confidence[point]:.0%})"
+    if scene.given[point] >= 0:
+        guess = f"labelled {scene.classes[scene.given[point]]}"
+    body = picture(data, point)
+    if not body:
+        body = (
+            f"<dl>{''.join(f'<dt>{escape(a)}</dt><dd>{escape(b)}</dd>' for a, b in cells(data, point))}</dl>"
+        )
+    head = f'<div class="name">{escape(f"{data.id_name} {data.ids[point]}")}</div><div class="guess">{escape(guess)}</div>'
+    return f'<div class="card" data-row="{scene.rows[point]}">{head}{body}</div>'
+
+
+def _doubt(scene: Scene, result: Classification, point: int) -> str:
+    data, given, other = (
+        scene.data,
+        scene.classes[scene.given[point]],
+        scene.classes[result.alternative[point]],
+    )
+    details = escape("\n".join(f"{name}: {value}" for name, value in cells(data, point)[:12]))
+    name = f'<span title="{details}">{escape(f"{data.id_name} {data.ids[point]}")}</span>'
+    buttons = _button("confirm", given, f"Keep {escape(given)}") + _button(
+        "label", other, f"Change to {escape(other)}"
+    )
+    return f'<div class="doubt" data-row="{scene.rows[point]}">{picture(data, point)}{name}{buttons}</div>'
+
+
+def cards(
+    scene: Scene,
+    result: Classification,
+    queue: Sequence[int],
+    doubted: Sequence[int],
+    on_answer: Callable[[Any], None],
+) -> None:
+    """``on_answer`` gets a ``kind`` (label, skip, undo or confirm), a ``row`` of the whole data, and a class's ``name``."""
+    offered = [(c, name) for c, name in enumerate(scene.named_classes) if name]
+    classes = [
+        _button(
+            "label",
+            name,
+            f'<b style="color:{style.colour_of(c)}">{style.GLYPHS[style.shape_of(c)]}</b>{escape(name)}',
+            str(place) if place <= 9 else "",
+        )
+        for place, (c, name) in enumerate(offered, 1)
+    ]
+    doubts = "".join(_doubt(scene, result, point) for point in doubted[:MOST_DOUBTS])
+    parts = {
+        "rows": "".join(_card(scene, result, point) for point in queue) or "No row is left to label.",
+        "classes": "".join(classes),
+        "doubts": f'<div class="name">Doubted labels: {len(doubted):,}</div>{doubts}' if doubts else "",
+    }
+    files = {
+        "html": static("cards.html"),
+        "css": static("cards.css"),
+        "js": static("report.js") + static("cards.js"),
+    }
+    widgets.events("cards", "cards", {"parts": parts}, on_answer, **files)

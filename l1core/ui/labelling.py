@@ -1,0 +1,99 @@
+"""The Label page's loop: which rows to ask about, and what each answer does."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from l1core.learn.blend import Classification
+from l1core.ui import state
+from l1core.ui.scene import Scene
+from l1core.ui.stage import Click
+
+# Rows are chosen a batch at a time and keep their order, so that none changes while it is being looked at.
+BATCH, FEWEST = 6, 4
+MOST_UNDONE = 500
+
+
+@dataclass
+class Queue:
+    """The rows of the whole data to ask about, and those that were skipped."""
+
+    rows: list[int] = field(default_factory=list)
+    skipped: set[int] = field(default_factory=set)
+    picked: int | None = None
+
+    def put_first(self, row: int) -> None:
+        self.rows, self.picked = [row, *(other for other in self.rows if other != row)], row
+
+
+def _queue(scene: Scene) -> Queue:
+    return st.session_state.setdefault("queues", {}).setdefault(state.labels_key(scene), Queue())
+
+
+def next_points(scene: Scene, result: Classification) -> list[int]:
+    """The points to ask about, in order. One that was picked stays, even if it has a label."""
+    queue, places = _queue(scene), scene.places
+    points = [places[row] for row in queue.rows if row in places]
+    points = [point for point in points if scene.given[point] < 0 or scene.rows[point] == queue.picked]
+    if len(points) < FEWEST:
+        skipped = [places[row] for row in queue.skipped if row in places]
+        points += result.label_next(BATCH, skip=points + skipped).tolist()
+    queue.rows = scene.rows[points].tolist()
+    return points
+
+
+def doubted_points(scene: Scene, result: Classification) -> list[int]:
+    confirmed = state.progress(scene).confirmed
+    return [point for point in result.doubted.tolist() if scene.rows[point] not in confirmed]
+
+
+def pick(scene: Scene, click: Click) -> None:
+    if "point" in click:
+        _queue(scene).put_first(int(scene.rows[click["point"]]))
+
+
+def answer(shown: Scene, event: dict[str, Any]) -> None:
+    """Apply an answer that was given while ``shown`` was on the screen."""
+    scene, kind, row = state.scene(), event["kind"], event["row"]
+    if state.labels_key(scene) != state.labels_key(shown):
+        return
+    queue, progress = _queue(scene), state.progress(scene)
+    if kind == "undo":
+        if progress.history:
+            *earlier, (row, name) = progress.history
+            state.keep_progress(
+                scene, replace(progress, history=tuple(earlier), confirmed=progress.confirmed - {row})
+            )
+            state.label(scene, {row: None if name is None else scene.class_number(name)})
+            queue.put_first(row)
+        return
+    queue.rows = [other for other in queue.rows if other != row]
+    if kind == "skip":
+        queue.skipped.add(row)
+        return
+    before = dict(scene["clicks"]).get(row)
+    history = (*progress.history[-MOST_UNDONE:], (row, None if before is None else scene.class_name(before)))
+    confirmed = progress.confirmed | {row} if kind == "confirm" else progress.confirmed - {row}
+    state.keep_progress(scene, replace(progress, history=history, confirmed=confirmed))
+    if kind == "label":
+        name = (
+            event["name"]
+            if event["name"] in scene.classes
+            else " ".join(event["name"].replace("|", "/").split())
+        )
+        scene = state.with_class(scene, name)
+        state.label(scene, {row: scene.class_number(name)})
+
+
+def estimates(scene: Scene, result: Classification) -> dict[int, float]:
+    """Record the estimated accuracy, and return it for each number of labels up to the present one."""
+    visitor, key, count = state.tab().visitor, state.labels_key(scene), int((scene.given >= 0).sum())
+    record = {
+        labels: value for labels, value in (visitor.get("estimates", key) or {}).items() if labels < count
+    }
+    if not math.isnan(result.accuracy):
+        record[count] = result.accuracy
+    visitor.put("estimates", key, record)
+    return record
