@@ -26,6 +26,7 @@ with questions:
 with picture:
     plot = labelling_plot(scene.map, scene.named_classes, scene.given, result, asked[:1])
     chart([plot], "label", above=9, on_click=partial(labelling.pick, scene))
+with questions:
     if len(estimates := labelling.estimates(scene, result)) > 1:
         chart([estimate_plot(estimates)], "estimates", height=13)
 
@@ -33,9 +34,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if scene.own is None:
         controls.show(scene, "per_class", width=150)
     learning.forget_button(scene)
-notes = (
-    [f"{runs.choice(scene, None).reason} The sidebar's sliders do not change it."] if scene.has_points else []
-)
+notes = [runs.choice(scene, None).reason] if scene.has_points else []
 text.notes([*notes, *result.notes, *learning.label_notes(scene)])
 
 if scene.has_points and (fold := controls.open_fold("Does the graph help?", "baseline")):

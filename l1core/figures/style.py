@@ -30,6 +30,11 @@ def shape_of(number: Any) -> Any:
     return (number + number // len(COLOURS)) % len(SYMBOLS)
 
 
+def mark(number: int) -> str:
+    """A class's or cluster's symbol in its colour, as HTML."""
+    return f'<b style="color:{colour_of(number)}">{GLYPHS[shape_of(number)]}</b>'
+
+
 def graph_colour(kind: str) -> str:
     return GRAPH_COLOURS.get(kind, COLOURS[6])
 

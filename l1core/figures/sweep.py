@@ -9,7 +9,7 @@ import numpy as np
 from l1core.figures import style
 from l1core.figures.plot import Key, Plot
 from l1core.graphs.kinds import KINDS
-from l1core.selection.sweep_results import PARAMETERS, SCORES, SweepResult
+from l1core.selection.sweep_results import BASELINE, CONDITIONS, PARAMETERS, SCORES, SweepResult
 
 BEST_KEY = Key("best setting", style.INK, "★", 17)
 
@@ -58,6 +58,11 @@ def _curves(result: SweepResult, graphs: list[str], floor: float) -> Plot:
         for g, s in shapes.items()
     ]
     keys.append(Key("band: ± one standard deviation over the seeds", style.FAINT, "■", 1))
+    if result.baseline:
+        # Along noise or labels the baseline has a curve of its own; along a graph's setting it is level.
+        plain = result.means(BASELINE) if name in CONDITIONS else np.full(len(values), result.baseline.mean)
+        traces.append(style.line(np.arange(len(values)), plain, style.GREY, dash="dot"))
+        keys.append(Key(f"no graph: {result.baseline_name}", style.GREY, "┈"))
     return Plot(
         traces, layout, ", ".join(KINDS[graph].title for graph in graphs), SCORES[result.score], tuple(keys)
     )

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from html import escape
+from itertools import chain, repeat
+from string import digits
 from typing import Any
 
 import numpy as np
@@ -88,15 +90,12 @@ def cards(
     on_answer: Callable[[Any], None],
 ) -> None:
     """``on_answer`` gets a ``kind`` (label, skip, undo or confirm), a ``row`` of the whole data, and a class's ``name``."""
-    offered = [(c, name) for c, name in enumerate(scene.named_classes) if name]
+    offered = {c: name for c, name in enumerate(scene.named_classes) if name}
+    # Classes that are digits answer to their own keys.
+    keys = list(offered.values()) if set(offered.values()) <= set(digits) else digits[1:]
     classes = [
-        _button(
-            "label",
-            name,
-            f'<b style="color:{style.colour_of(c)}">{style.GLYPHS[style.shape_of(c)]}</b>{escape(name)}',
-            str(place) if place <= 9 else "",
-        )
-        for place, (c, name) in enumerate(offered, 1)
+        _button("label", name, f"{style.mark(c)}{escape(name)}", key)
+        for (c, name), key in zip(offered.items(), chain(keys, repeat("")), strict=False)
     ]
     doubts = "".join(_doubt(scene, result, point) for point in doubted[:MOST_DOUBTS])
     parts = {

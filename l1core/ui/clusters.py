@@ -37,7 +37,6 @@ def counts_fold(scene: Scene, graph: Graph) -> None:
 
 def _row(scene: Scene, cluster: Description) -> list[str]:
     data, c = scene.data, cluster.cluster
-    mark = f'<b style="color:{style.colour_of(c)}">{style.GLYPHS[style.shape_of(c)]}</b> {c + 1}'
     traits = "<br>".join(escape(str(trait)) for trait in cluster.traits)
     typical = escape(", ".join(data.ids[list(cluster.typical)]))
     if cluster.mean_image is not None:
@@ -46,7 +45,7 @@ def _row(scene: Scene, cluster: Description) -> list[str]:
             f'<img src="{of_pixels(data, (mean - mean.min()) / (np.ptp(mean) or 1))}" alt="the mean image">'
         )
         typical = " ".join(picture(data, row) for row in cluster.typical)
-    return [mark, f"{cluster.size:,}", traits or "–", typical]
+    return [f"{style.mark(c)} {c + 1}", f"{cluster.size:,}", traits or "–", typical]
 
 
 def descriptions_fold(scene: Scene, graph: Graph, labels: np.ndarray) -> None:

@@ -19,22 +19,24 @@ def sidebar(scene: Scene, page: str) -> None:
         if page == "rls":
             controls.show(scene, "mu")
     with st.container():
-        controls.show(scene, "lam", scene.sigma_name, "k", "epsilon", "match")
-        with suppress(ValueError, Stopped):
-            if scene["match"] and scene.has_points and {"knn", "mutual_knn"} <= scene.kinds:
-                st.caption(
-                    f"The mutual kNN graph needs k = {scene.recipe('mutual_knn').k} for as many edges."
-                )
-    controls.back_to_defaults(scene, "lam", "sigma", "sigma_factor", "k", "epsilon", "l2", "mu")
-    with st.container():
-        if scene.has_points and not controls.presenting():
-            with st.expander("More graph settings", key="more_graph_settings"):
-                controls.show(scene, "width", "weighted", "kernel", "signs", "l2", "weights")
+        if scene.has_points and page != "label":  # That page chooses its own graph.
+            _graph_controls(scene)
     with st.container(horizontal=True, vertical_alignment="center"):
         copy_link()
         controls.show(scene, "present")
     if scene.own:
         st.caption("A link carries the settings, but not uploaded or drawn data, nor its labels.")
+
+
+def _graph_controls(scene: Scene) -> None:
+    with st.container(), suppress(ValueError, Stopped):
+        controls.show(scene, "lam", scene.sigma_name, "k", "epsilon", "match")
+        if scene["match"] and {"knn", "mutual_knn"} <= scene.kinds:
+            st.caption(f"The mutual kNN graph needs k = {scene.recipe('mutual_knn').k} for as many edges.")
+    controls.back_to_defaults(scene, "lam", "sigma", "sigma_factor", "k", "epsilon", "l2", "mu")
+    if not controls.presenting():
+        with st.expander("More graph settings", key="more_graph_settings"):
+            controls.show(scene, "width", "weighted", "kernel", "signs", "l2", "weights")
 
 
 def _changes_to_own_data(scene: Scene) -> list[str]:
