@@ -33,7 +33,7 @@ def labelling_plot(
     elif np.isnan(result.accuracy):
         title = f"{counted(len(rows), 'label')}: label two classes to get predictions"
     else:
-        title = f"{counted(len(rows), 'label')}: about {result.accuracy:.0%} of the other rows are predicted rightly"
+        title = f"{counted(len(rows), 'label')}: about {min(result.accuracy, 0.99):.0%} of the other rows are predicted rightly"
     truth = hidden_accuracy(where, given, result.labels) if len(rows) else ""
     subtitle = f"in fact, {truth}" if truth else "Click any point to label it next."
     return where.plot(traces, title, subtitle, legend=(*class_keys(classes), *KEYS))

@@ -29,7 +29,9 @@ def exported(page):
 
 
 def test_rows_are_labelled_by_name_and_by_key_and_none_is_lost(page, address):
-    send(page, address, SURVEY.drop(columns="label"), "Label")
+    send(page, address, SURVEY.drop(columns="label"), "Data")
+    b.choose(page, "file_label", "None")
+    b.open_page(page, "Label")
     names, given = [], {}
     while len(given) < 12:
         if not page.locator(".card.current").count():

@@ -11,13 +11,14 @@ from urllib.parse import urlparse
 import numpy as np
 from pytest import approx
 
-from l1core import LaplacianRLS, Recipe
+from l1core import GraphClassifier, LaplacianRLS, Recipe
 from l1core.data.catalogue import add_noise, load
 from l1core.data.reader import read_dataset
 from l1core.learn.labels import draw_labels
 from l1core.learn.propagation import propagate
 from l1core.learn.scores import cluster_scores
 from l1core.learn.spectral import spectral_clustering
+from l1core.selection.choose import choose_graph
 from l1core.ui.links import read_link
 from l1core.ui.server import PAGES
 from l1core.ui.settings import DEFAULTS, RESETS, SETTINGS
@@ -30,7 +31,7 @@ FILE = "id,a,b,label\n" + "".join(
     )
 )
 DATA = ["Two moons", "Circles", "Iris", "Wine", "Your file"]
-VISITED = ["compare", "data", "lasso", "clustering", "rls", "propagation"]
+VISITED = ["compare", "data", "lasso", "clustering", "rls", "propagation", "label"]
 MOVED = {
     "lam", "sigma", "sigma_factor", "k", "epsilon", "l2", "mu", "ridge", "width", "weighted", "kernel", "signs",
     "weights", "left", "middle", "cross", "noise", "seed", "scale", "graph", "versus", "clusters", "laplacian",
@@ -70,6 +71,8 @@ class Walk:
 
     def move(self, _, settings, among=MOVED):
         shown = b.controls(self.page)
+        if not among & set(shown):
+            return set()
         name = self.random.choice(sorted(among & set(shown)))
         self.log.append(name)
         box = b.control(self.page, name)
@@ -105,7 +108,7 @@ class Walk:
             named = self.move(page, settings, inner) if self.random.random() < 0.5 else set()
             self.page.locator("h2").click()
         else:
-            self.page.get_by_text("More graph settings").click()
+            self.page.get_by_text("Predict new rows" if page == "label" else "More graph settings").click()
             named = set()
         b.settle(self.page)
         return named
@@ -193,7 +196,7 @@ class Walk:
 
     def check_screen(self, page, settings):
         shown, data = b.controls(self.page), self.data(settings)
-        for name in set(shown) & set(SETTINGS) - {"pen", "assign", "regions", "focus"}:
+        for name in set(shown) & set(SETTINGS) - {"pen", "assign", "regions", "focus", "column"}:
             value, options = settings[name], SETTINGS[name].options
             if options or isinstance(value, bool):
                 assert shown[name] == (options[value] if options else value), name
@@ -226,11 +229,29 @@ class Walk:
             lasso, point = graph("l1"), 0 if settings["point"] == "auto" else settings["point"] - 1
             assert subtitles[0].startswith(f"{lasso.affinity[[point]].nnz:,} edge")
             assert float(shown["lam"]) == approx(lasso.lasso.recipe.lam, rel=0.006)
+        elif page == "label":
+            given = self.given(settings, data)
+            hidden, title = (given < 0) & (data.y >= 0), b.titles(self.page)[0]
+            assert title.startswith(f"{(given >= 0).sum()} label")
+            if hidden.any():
+                model = GraphClassifier(choose_graph(data.X, scale=settings["scale"]).recipe).fit(
+                    data.X, given
+                )
+                assert f"{np.mean(model.transduction_[hidden] == data.y[hidden]):.1%}" in subtitles[0]
         elif page != "data":
             kinds = [settings["graph"]] + ([] if settings["versus"] == "none" else [settings["versus"]])
             for kind, subtitle in zip(kinds, subtitles, strict=False):
                 words = self.expected(page, settings, data, graph(kind))
                 assert words in subtitle + self.page.locator(".formula").inner_text(), (words, subtitles)
+
+    def given(self, settings, data):
+        if settings["data"] == "upload":
+            given, clicks = data.y.copy(), self.own_clicks
+        else:
+            count = 3 if settings["per_class"] == "auto" else settings["per_class"]
+            given, clicks = draw_labels(data.y, count, settings["draw"]), dict(settings["clicks"])
+        given[list(clicks)] = list(clicks.values())
+        return given
 
     def expected(self, page, settings, data, graph):
         """Some words that the page must show for this graph."""
@@ -238,12 +259,7 @@ class Walk:
             k = len(data.classes) if settings["clusters"] == "auto" else settings["clusters"]
             labels = spectral_clustering(graph, k, laplacian=settings["laplacian"]).labels
             return f"accuracy {cluster_scores(data.y, labels).accuracy:.1%}"
-        if settings["data"] == "upload":
-            given, clicks = data.y.copy(), self.own_clicks
-        else:
-            count = 3 if settings["per_class"] == "auto" else settings["per_class"]
-            given, clicks = draw_labels(data.y, count, settings["draw"]), dict(settings["clicks"])
-        given[list(clicks)] = list(clicks.values())
+        given = self.given(settings, data)
         if page == "rls":
             options = {"laplacian": settings["smoother"], "kernel": settings["boundary"]}
             result = (
