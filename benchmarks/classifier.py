@@ -1,12 +1,13 @@
 """`GraphClassifier` beside its peers, and how well it knows its own mistakes, as Markdown tables.
 
-    python benchmarks/classifier.py DATA_FOLDER [--suites broad quality made-up] [--parts accuracy advice] [--sets]
+    python benchmarks/classifier.py DATA_FOLDER [--suites broad quality made-up] [--parts accuracy advice large] [--sets]
 
 The folder is that of accuracy.py, with the files of broad.py in its subfolder ``broad``. The peers get the columns
 as a careful user would prepare them, and the quality suite's pixels as they are.
 """
 
 import argparse
+import resource
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -21,6 +22,7 @@ from scipy import sparse
 from sklearn import datasets
 from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import LabelSpreading
+from suite import large_set
 
 from l1core import GraphClassifier
 from l1core.learn.blend import NodeFeatures, classify, node_features
@@ -126,6 +128,14 @@ def advice(X: Any, y: np.ndarray, draws: int) -> dict[str, list[float]]:
     }
 
 
+def large(folder: Path) -> None:
+    X, y = large_set(folder), np.tile(np.load(folder / "mnist10k.npz")["y"].astype(int), 7)
+    given = next(broad.label_draws(y, 10, 1))
+    share = right(GraphClassifier().fit(X, given).transduction_, y, given)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    print(f"70,000 x 784: {share:.1%} right; peak {(peak - X.nbytes) / 1e9:.2f} GB beyond the input")
+
+
 def print_table(title: str, rows: dict[str, dict[str, list[float]]], each_set: bool) -> None:
     names, columns = list(rows), list(next(iter(rows.values())))
     groups = {name: [name] for name in names} if each_set or title != "broad" else {}
@@ -142,14 +152,16 @@ def print_table(title: str, rows: dict[str, dict[str, list[float]]], each_set: b
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    suites, parts = ["broad", "quality", "made-up"], ["accuracy", "advice"]
+    suites, parts = ["broad", "quality", "made-up"], ["accuracy", "advice", "large"]
     parser.add_argument("folder", type=Path)
     parser.add_argument("--suites", nargs="+", choices=suites, default=suites)
-    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts[:2])
     parser.add_argument("--draws", type=int, default=8)
     parser.add_argument("--sets", action="store_true", help="show each set of the broad suite")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")  # the peers warn of graphs in several pieces
+    if "large" in arguments.parts:  # first, since the peak is that of the whole process
+        large(arguments.folder)
     for name in arguments.suites if "accuracy" in arguments.parts else []:
         rows = {
             member: accuracies(X, X if name == "quality" else broad.by_hand(X), y, arguments.draws)

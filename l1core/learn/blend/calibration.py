@@ -9,7 +9,7 @@ from scipy.special import log_softmax
 # The weights are fitted to at most this many labels.
 SAMPLE = 1000
 # How far the logarithm of each weight is expected to be from its usual value.
-LEEWAY = np.array([0.6, 1.0])
+LEEWAY = 1.0
 # The usual trust with two classes, which grows with the logarithm of their number, and the usual deference.
 TRUST, DEFERENCE = 3.0, 2.0
 

@@ -1,5 +1,6 @@
 """From the nodes' features and some labels to a `Classification`."""
 
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -52,20 +53,16 @@ def classify(features: NodeFeatures, y: Any) -> Classification:
     targets = Y[rows] - 1 / max(len(classes), 1)
     model = fit_blocks(features, rows, targets)
     doubt, alternative = np.where(given, 0.0, np.nan), np.full(n, UNLABELLED)
+    result = partial(Classification, classes, given=given, features=features, model=model)
     if len(classes) < 2:
-        notes: tuple[str, ...] = (ONE_CLASS,) if len(classes) else ()
-        return Classification(
-            classes,
+        return result(
             np.ones(Y.shape),
-            given,
-            doubt,
-            alternative,
-            rows[:0],
-            notes,
-            np.zeros(n, bool),
-            features,
-            model,
-            None,
+            doubt=doubt,
+            alternative=alternative,
+            doubted=np.zeros(0, int),
+            notes=(ONE_CLASS,) if len(classes) else (),
+            propagated=np.zeros(n, bool),
+            rule=None,
         )
 
     # The only label of a class cannot be predicted from the others, so it says nothing of how well they predict.
@@ -84,8 +81,14 @@ def classify(features: NodeFeatures, y: Any) -> Classification:
     probabilities = group_means(rule(features.values, points, walk), np.ones(n), features.group)
     probabilities[given] = Y[given]
     propagated, notes = _defer_to_propagation(features, probabilities, Y)
-    return Classification(
-        classes, probabilities, given, doubt, alternative, doubted, notes, propagated, features, model, rule
+    return result(
+        probabilities,
+        doubt=doubt,
+        alternative=alternative,
+        doubted=doubted,
+        notes=notes,
+        propagated=propagated,
+        rule=rule,
     )
 
 
