@@ -123,7 +123,7 @@ def _features(graph: Graph, table: Any, names: Sequence[Any] | None) -> list[Fea
     table = preparation.match(table)
     if names is not None and len(names) != table.shape[1]:
         raise ValueError(f"There are {counted(len(names), 'name')} for {counted(table.shape[1], 'column')}.")
-    return list(features_of(table, preparation, preparation.names if names is None else names))
+    return list(features_of(table, preparation, preparation.plan.names if names is None else names))
 
 
 def _mean_images(table: Any, clusters: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
