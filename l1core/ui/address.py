@@ -56,7 +56,7 @@ def write_address(page: str) -> None:
     query = write_link(state.current() | {"step": 0}, everything=False)
     data = {"visit": st.session_state["visit"], "page": page, "query": query}
     with st.container(key="address"):
-        widgets.component("address", "address", data, went, js=static("address.js"))
+        widgets.component("address", "address", data, went, on_every_page=True, js=static("address.js"))
 
 
 def copy_link() -> None:

@@ -23,6 +23,7 @@ class _Mirror:
     shape: Any
     on_change: OnChange
     extra_rung: Any = None
+    on_every_page: bool = False
     serial: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
@@ -33,8 +34,9 @@ def _mirrors() -> dict[str, _Mirror]:
 def collect() -> None:
     """Pass on every change that the visitor has made since the last run."""
     for name, mirror in list(_mirrors().items()):
-        if (key := f"{name}-{mirror.serial}") not in st.session_state:  # It has left the page.
-            _mirrors().pop(name, None)
+        if (key := f"{name}-{mirror.serial}") not in st.session_state:
+            if not mirror.on_every_page:  # It has left the page, and must not hold on to that page's data.
+                _mirrors().pop(name, None)
         elif (value := st.session_state[key]) != mirror.held:
             mirror.on_change(value)
             mirror.held = value
@@ -100,14 +102,19 @@ def short(value: float) -> str:
     return f"{value:,.0f}" if isinstance(value, int) or 1000 <= value < 1e10 else f"{value:.3g}"
 
 
-def component(name: str, kind: str, data: Any, on_report: OnChange, **parts: Any) -> None:
-    """Mount a component of ours. ``on_report`` gets what its script passes to ``setStateValue("report", ...)``."""
+def component(
+    name: str, kind: str, data: Any, on_report: OnChange, on_every_page: bool = False, **parts: Any
+) -> None:
+    """Mount a component of ours. ``on_report`` gets what its script passes to ``setStateValue("report", ...)``.
+
+    Streamlit forgets a component's state when the page changes; one ``on_every_page`` is still listened to.
+    """
 
     def reported(state: Mapping[str, Any]) -> None:
         if state.get("report"):
             on_report(state["report"])
 
-    mirror = _mirrors().setdefault(name, _Mirror(None, None, reported))
+    mirror = _mirrors().setdefault(name, _Mirror(None, None, reported, on_every_page=on_every_page))
     mirror.on_change = reported
     mount = st.components.v2.component(f"l1core_{kind}", isolate_styles=False, **parts)
     mount(key=f"{name}-{mirror.serial}", data=data, on_report_change=lambda: None)

@@ -76,6 +76,15 @@ def test_back_and_forward_restore_the_settings_and_leave_the_link_alone(page, ad
     assert controls(page)["data"] == "Iris"
 
 
+def test_the_address_goes_on_following_after_back_to_another_page(page, address):
+    visit(page, f"{address}/propagation?k=4")
+    open_page(page, "Data")
+    page.go_back()
+    settle(page)
+    slider(page, "k ·").press("ArrowRight")
+    expect(page).to_have_url(f"{address}/propagation?v=2&k=5")
+
+
 def test_back_returns_to_a_lesson_and_its_reset_returns_to_its_values(page, address):
     visit(page, f"{address}/lessons")
     page.locator(".st-key-2-epsilon button").first.click()
