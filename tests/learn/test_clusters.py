@@ -46,12 +46,16 @@ def with_a_rare_category():
 
 def test_a_rare_category_does_not_take_a_cluster():
     table, y = with_a_rare_category()
-    model = SpectralClustering(2).fit(table)
+    # The automatic scaling would stretch the numbers until the graph needed no help.
+    model = SpectralClustering(2, scale="zscore").fit(table)
     assert metrics.adjusted_rand_score(y, spectral_clustering(model.graph_, 2).labels) < 0.1
     assert metrics.adjusted_rand_score(y, model.labels_) > 0.7
     assert model.result_.assignment == "points" and "k-means" in model.notes_[-1] and model.labels_[0] == 0
     assert (
-        metrics.adjusted_rand_score(SpectralClustering(2).fit_predict(table[::-1])[::-1], model.labels_) == 1
+        metrics.adjusted_rand_score(
+            SpectralClustering(2, scale="zscore").fit_predict(table[::-1])[::-1], model.labels_
+        )
+        == 1
     )
 
 
