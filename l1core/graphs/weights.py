@@ -22,18 +22,21 @@ def gaussian_weights(
     distance: np.ndarray,
     rows: tuple[np.ndarray, ...],
     new: Any,
+    new_widths: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return ``exp(-d^2 / (2 s_i s_j))`` with s = ``sigma_factor * sigma``, or 1 if the recipe is not weighted.
 
     ``rows`` is (i, j): j numbers the points, and i numbers them too or else the ``new`` ones. With sigma "auto",
-    each point has its own width. A weight that underflows is 0.
+    each point has its own width; ``new_widths`` saves a search for those of the new ones. A weight that underflows is 0.
     """
     if not recipe.weighted:
         return np.ones(distance.shape)
     near = far = np.asarray(recipe.sigma)
     if recipe.sigma == "auto":
         widths = points.widths[points.duplicates.group]
-        near, far = (widths if new is None else local_widths(points.distinct, new))[rows[0]], widths[rows[1]]
+        if new_widths is None:
+            new_widths = widths if new is None else local_widths(points.distinct, new)
+        near, far = new_widths[rows[0]], widths[rows[1]]
     with np.errstate(over="ignore"):
         weight = np.exp(-0.5 / recipe.sigma_factor**2 * ((distance / near) * (distance / far)))
     return np.where(weight > 1e-300, weight, 0.0)

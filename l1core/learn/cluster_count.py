@@ -136,7 +136,7 @@ class _Search:
             run = best_kmeans(self.graph.affinity, self.core, *spectrum, k, "symmetric", self.seed)[1]
             labels[self.core] = run.labels[-1]
         labels = np.unique(place_the_rest(self.graph, labels), return_inverse=True)[1]
-        rival = self.view and self.view.second_opinion(labels, self.seed)
+        rival = self.view.second_opinion(labels, self.seed) if self.view else None
         return labels if rival is None else rival
 
     @cached_property

@@ -22,7 +22,7 @@ BY_POINTS = (
 
 
 def find_clusters(
-    graph: Any, n_clusters: int | str = "auto", *, use_points: bool = True, seed: int = 0, **options: Any
+    graph: Any, n_clusters: Any = "auto", *, use_points: bool = True, seed: int = 0, **options: Any
 ) -> Clustering:
     """Cluster a `Graph` or an affinity matrix as `spectral_clustering` does, which takes the other options.
 
@@ -34,17 +34,21 @@ def find_clusters(
     """
     graph, notes, by_sign = as_graph(graph), [], options.get("assign") == "sign"
     if isinstance(n_clusters, str) and n_clusters == "auto":
-        counts = None if by_sign else count_clusters(graph, trials=0)
-        n_clusters = counts.best if counts else 2
-        notes += [counts.reason] if counts else []
+        if by_sign:
+            n_clusters = 2
+        else:
+            counts = count_clusters(graph, trials=0)
+            n_clusters, notes = counts.best, [counts.reason]
     found = spectral_clustering(graph, n_clusters, seed=seed, **options)
     if use_points and not by_sign and graph.preparation and graph.preparation.mixed:
         ordered, order = in_value_order(graph)
         if (rival := PointView(ordered).second_opinion(found.labels[order], seed)) is not None:
             labels = rival[np.argsort(order)]
             labels = np.argsort(by_first_row(labels, labels.max() + 1))[labels]
-            changes = {"cuts": cut_values(graph.affinity, labels), "notes": (BY_POINTS,)}
-            found = replace(found, labels=labels, assignment="points", kmeans=None, **changes)
+            cuts = cut_values(graph.affinity, labels)
+            found = replace(
+                found, labels=labels, assignment="points", kmeans=None, cuts=cuts, notes=(BY_POINTS,)
+            )
     return replace(found, notes=(*notes, *found.notes))
 
 

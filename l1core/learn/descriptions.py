@@ -123,7 +123,7 @@ def _features(graph: Graph, table: Any, names: Sequence[Any] | None) -> list[Fea
     table = preparation.match(table)
     if names is not None and len(names) != table.shape[1]:
         raise ValueError(f"There are {counted(len(names), 'name')} for {counted(table.shape[1], 'column')}.")
-    return list(features_of(table, preparation, preparation.names if names is None else names))
+    return list(features_of(table, preparation, preparation.plan.names if names is None else names))
 
 
 def _mean_images(table: Any, clusters: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -161,10 +161,10 @@ def _lone_column(parts: list[Features], clusters: np.ndarray) -> Any:
         return None
     order = np.random.default_rng(0).permutation(len(clusters))
     rows = np.concatenate([order[clusters[order] == c][:TRIED_ROWS] for c in range(clusters.max() + 1)])
-    skills = [(0.0, None)]
+    skills: list[tuple[float, Any]] = [(0.0, None)]
     for part in parts:
         if len(columns := {column for column, _, _ in part.labels}) == 1:
-            skills.append((_skill(part.values[rows], clusters[rows]), *columns))
+            skills.append((_skill(part.values[rows], clusters[rows]), columns.pop()))
         elif columns:
             for j in np.argsort(-np.sum(part.contrasts(clusters)[2] ** 2, axis=0))[:TRIED_COLUMNS]:
                 skills.append((_skill(part.values[:, [j]][rows], clusters[rows]), part.labels[j][0]))

@@ -42,7 +42,8 @@ class PointView:
         preparation, X, A = self.graph.preparation, self.graph.points, self.graph.affinity
         if preparation is None or not preparation.mixed:
             return False
-        rarer = sparse.csr_matrix(X != (0 if sparse.issparse(X) else np.median(X, axis=0)), dtype=float)
+        usual = 0 if sparse.issparse(X) else np.median(X, axis=0)
+        rarer = sparse.csr_matrix(usual != X, dtype=float)
         rarer = rarer[:, 2 * rarer.getnnz(axis=0) <= X.shape[0]]
         volume, inside = rarer.T @ degrees(A), np.ravel(rarer.multiply(A @ rarer).sum(axis=0))
         return bool(np.any((volume > CELL_SIZE * A.sum()) & (inside > (1 - CELL_LEAK) * volume)))

@@ -99,11 +99,11 @@ class Features:
 
 def features_of(table: Any, preparation: Preparation, names: Sequence[Any]) -> Iterator[Features]:
     """Yield the columns that the preparation uses, with numbers in their own units."""
-    if len(numeric := preparation.positions("scaled", "as is")):
+    if len(numeric := preparation.plan.positions("scaled", "as is")):
         dates = {j for j in numeric if is_frame(table) and table.dtypes.iloc[j].kind == "M"}
         labels = [(names[j], "date" if j in dates else "number", "") for j in numeric]
         yield Features(numbers_at(table, numeric), labels)
-    if len(counts := preparation.positions("counts")):
+    if len(counts := preparation.plan.positions("counts")):
         present = sparse.csr_matrix(numbers_at(table, counts) > 0, dtype=float)
         yield Features(present, [(names[j], "word", column_title(names[j])) for j in counts])
     for j, encoder in preparation.encoders.items():

@@ -10,7 +10,7 @@ from l1core.data.arrays import as_count
 from l1core.graphs.kinds.kind import WEIGHTING, Kind
 from l1core.graphs.points import Points
 from l1core.graphs.weights import gaussian_weights, spread_to_duplicates
-from l1core.neighbors.search import nearest
+from l1core.neighbors.search import WIDTH_NEIGHBOUR, nearest, widths_from
 
 if TYPE_CHECKING:
     from l1core.graphs.recipe import Recipe
@@ -29,9 +29,13 @@ class KNN(Kind):
         k, first = as_count("k", recipe.k), points.duplicates.first
         n = len(first)
         points.check_edges(n * min(k, n - 1), f"k is {k:,}, so lower it or use fewer points")
-        distance, index = points.nearest(k) if new is None else nearest(points.distinct, k, new)
-        sources = first if new is None else np.arange(new.shape[0])
-        weight = gaussian_weights(recipe, points, distance, (sources[:, None], first[index]), new)
+        if new is None:
+            (distance, index), sources, widths = points.nearest(k), first, None
+        else:
+            distance, index = nearest(points.distinct, max(k, WIDTH_NEIGHBOUR), new)
+            sources, widths = np.arange(new.shape[0]), widths_from(distance, points.distinct)
+            distance, index = distance[:, :k], index[:, :k]
+        weight = gaussian_weights(recipe, points, distance, (sources[:, None], first[index]), new, widths)
         if recipe.metric == "cosine":
             # Texts that share no word are all at this distance, and which of them are the nearest is arbitrary.
             weight[np.abs(distance - np.sqrt(2)) < 1e-12] = 0
