@@ -9,7 +9,7 @@ import numpy as np
 from l1core.figures import style
 from l1core.figures.plot import Key, Plot
 from l1core.graphs.kinds import KINDS
-from l1core.selection.sweep_results import PARAMETERS, SCORES, SweepResult
+from l1core.selection.sweep_results import BASELINE, CONDITIONS, PARAMETERS, SCORES, SweepResult
 
 BEST_KEY = Key("best setting", style.INK, "★", 17)
 
@@ -58,6 +58,11 @@ def _curves(result: SweepResult, graphs: list[str], floor: float) -> Plot:
         for g, s in shapes.items()
     ]
     keys.append(Key("band: ± one standard deviation over the seeds", style.FAINT, "■", 1))
+    if result.baseline:
+        # Along noise or labels the baseline has a curve of its own; along a graph's setting it is level.
+        plain = result.means(BASELINE) if name in CONDITIONS else np.full(len(values), result.baseline.mean)
+        traces.append(style.line(np.arange(len(values)), plain, style.GREY, dash="dot"))
+        keys.append(Key(f"no graph: {result.baseline_name}", style.GREY, "┈"))
     return Plot(
         traces, layout, ", ".join(KINDS[graph].title for graph in graphs), SCORES[result.score], tuple(keys)
     )
@@ -106,7 +111,10 @@ def sweep_plots(result: SweepResult, mark_best: bool = True) -> list[Plot]:
     """One plot if all graphs share a single axis; otherwise a curve or heat map for each graph."""
     if any(len(axes) > 2 for axes in result.axes.values()):
         raise ValueError("A graph was swept over more than two parameters, which cannot be drawn.")
-    floor = min(np.floor(10 * min((trial.score for trial in result.trials), default=0)) / 10, 0.9)
+    floor = min(
+        np.floor(10 * min((trial.score for trial in result.trials + result.baseline_trials), default=0)) / 10,
+        0.9,
+    )
     shared_axis = len({name for axes in result.axes.values() for name in axes}) == 1
     plots = []
     for graphs in [list(result.axes)] if shared_axis else [[graph] for graph in result.axes]:
