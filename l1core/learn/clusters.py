@@ -17,7 +17,7 @@ from l1core.learn.spectral import Clustering, by_first_row, spectral_clustering
 
 BY_POINTS = (
     "The graph has gaps where a category or another column of few values changes. k-means on the points "
-    "beat the graph's lightest cut in both variance explained and modularity, so its clusters are given."
+    "fitted better than the graph's lightest cut, so its clusters are given."
 )
 
 

@@ -14,6 +14,7 @@ from l1core.graphs.graph import Graph
 from l1core.learn.cuts import modularity
 from l1core.linalg.components import means_by_group
 from l1core.linalg.laplacian import degrees, reciprocal
+from l1core.neighbors.search import unit_of
 
 # The points are seen through so many principal components, and silhouettes measured on so many of them.
 COMPONENTS, SAMPLE = 50, 1000
@@ -30,8 +31,10 @@ class PointView:
     @cached_property
     def components(self) -> np.ndarray:
         """The points' leading principal components, in a unit that keeps their squares in range."""
-        Z, copies = principal_components(self.graph.points, COMPONENTS), self.graph.duplicates
-        return Z[copies.first[copies.group]] / (np.abs(Z).max() or 1)
+        X, copies = self.graph.points, self.graph.duplicates
+        Z = principal_components(X / unit_of(X), COMPONENTS)
+        spread = np.ptp(Z, axis=0)
+        return Z[copies.first[copies.group]][:, spread >= 1e-9 * spread.max()]
 
     @cached_property
     def has_cells(self) -> bool:
@@ -42,22 +45,24 @@ class PointView:
         preparation, X, A = self.graph.preparation, self.graph.points, self.graph.affinity
         if preparation is None or not preparation.mixed:
             return False
-        rarer = sparse.csr_matrix((0 if sparse.issparse(X) else np.median(X, axis=0)) != X, dtype=float)
+        usual = 0 if sparse.issparse(X) else np.median(X, axis=0)
+        rarer = sparse.csr_matrix(usual != X, dtype=float)
         rarer = rarer[:, 2 * rarer.getnnz(axis=0) <= X.shape[0]]
         volume, inside = rarer.T @ degrees(A), np.ravel(rarer.multiply(A @ rarer).sum(axis=0))
         return bool(np.any((volume > CELL_SIZE * A.sum()) & (inside > (1 - CELL_LEAK) * volume)))
 
     def second_opinion(self, labels: np.ndarray, seed: int) -> np.ndarray | None:
-        """If the graph `has_cells`, return the clusters of k-means if they beat ``labels`` in both merits."""
+        """If the graph `has_cells`, return the clusters of k-means if they beat ``labels`` in most merits."""
         if not labels.any() or not self.has_cells:
             return None
         rival = kmeans(self.components, int(labels.max()) + 1, seed).labels[-1]
-        return rival if np.all(self._merits(rival) > self._merits(labels) * (1 + 1e-9)) else None
+        return rival if np.sum(self._merits(rival) > self._merits(labels) + 1e-9) >= 2 else None
 
     def _merits(self, labels: np.ndarray) -> np.ndarray:
-        """What the points and the graph say for some clusters: the variance that they explain, and their modularity."""
-        explained = np.bincount(labels) @ row_squares(means_by_group(self.components, labels))
-        return np.array([explained, modularity(self.graph.affinity, labels)])
+        """The share of the points' variance that some clusters explain, their silhouette and their modularity."""
+        Z = self.components
+        explained = np.bincount(labels) @ row_squares(means_by_group(Z, labels)) / row_squares(Z).sum()
+        return np.array([explained, self.silhouette(labels), modularity(self.graph.affinity, labels)])
 
     def silhouette(self, labels: np.ndarray) -> float:
         """The mean of (b - a) / max(a, b) over a sample, for a point's mean distance a to its cluster and b to the next."""

@@ -16,6 +16,8 @@ from l1core.linalg.laplacian import reciprocal
 
 # A trait's correlation with membership must be this many standard errors from 0.
 LEAST_EVIDENCE = 3.0
+# A value counts as at most this many times its column's usual range from the median, lest one hide every contrast.
+WILD = 5.0
 
 
 class Trait(NamedTuple):
@@ -77,16 +79,11 @@ class Features:
         """Return (3, clusters, columns): the means inside and outside each cluster, and their `Trait.strength`."""
         values, sizes = self.values, np.bincount(clusters)[:, None]
         if sparse.issparse(values):
-            origin, counts, squares = (
-                0.0,
-                sizes * np.ones(values.shape[1]),
-                np.ravel(values.power(2).sum(axis=0)),
-            )
+            origin, unit, counts = 0.0, 1.0, sizes * np.ones(values.shape[1])
+            squares = np.ravel(values.power(2).sum(axis=0))
         else:
             known = ~np.isnan(values)
-            # Measured from a value of their own, columns keep their digits and constant ones are exactly 0.
-            origin = values[known.argmax(axis=0), np.arange(values.shape[1])]
-            values = np.where(known, values - origin, 0)
+            values, origin, unit = _standardised(values)
             counts, squares = np.rint(sizes * means_by_group(known, clusters)), np.sum(values**2, axis=0)
         sums = sizes * as_dense(means_by_group(values, clusters))
         total, rest = counts.sum(axis=0), counts.sum(axis=0) - counts
@@ -94,7 +91,16 @@ class Features:
         scatter = np.maximum(squares - sums.sum(axis=0) ** 2 * reciprocal(total), 0)
         scatter[scatter < 1e-12 * squares] = 0
         strength = (inside - outside) * np.sqrt(counts * rest * reciprocal(total * scatter))
-        return np.array([inside + origin, outside + origin, np.clip(strength, -1, 1)])
+        return np.array([inside * unit + origin, outside * unit + origin, np.clip(strength, -1, 1)])
+
+
+def _standardised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return (values - origin) / unit with 0 for a gap and wild values drawn in, and each column's origin and unit."""
+    quantile = np.nanquantile if np.isnan(values).any() else np.quantile
+    low, origin, high = quantile(values, [0.02, 0.5, 0.98], axis=0)
+    unit = np.where(high > low, high - low, 1)
+    reach = np.where(high > low, WILD, np.inf)
+    return np.nan_to_num(np.clip((values - origin) / unit, -reach, reach)), origin, unit
 
 
 def features_of(table: Any, preparation: Preparation, names: Sequence[Any]) -> Iterator[Features]:

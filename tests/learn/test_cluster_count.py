@@ -36,6 +36,10 @@ def test_one_cloud_is_one_cluster(shape, draw):
     assert "no clusters" in " ".join(model.notes_)
 
 
+def test_a_constant_column_adds_no_clusters():
+    assert count(np.c_[np.random.default_rng(0).normal(size=300), np.ones(300)]) == 1
+
+
 def test_a_long_cloud_is_one_cluster():
     rng = np.random.default_rng(0)
     assert count(rng.normal(size=(500, 1)) + rng.normal(size=(500, 8))) == 1

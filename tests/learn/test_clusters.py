@@ -37,27 +37,28 @@ def texts(seed=0):
     return pd.DataFrame({"note": [" ".join(rng.choice([*TOPICS[g], "the", "a"], 9)) for g in GROUP]})
 
 
-def with_a_rare_category():
-    """Two overlapping classes, and a category that sets a few rows of both apart."""
-    X, y = datasets.make_blobs(600, centers=[[0, 0], [2, 2]], random_state=0)
-    rare = np.where(np.arange(600) < 100, "yes", "no")
-    return pd.DataFrame({"a": X[:, 0], "b": 100 * X[:, 1], "c": rare}), y
+def with_idle_categories():
+    """Three blobs in unlike units, and two categories that have nothing to do with them."""
+    rng = np.random.default_rng(0)
+    X, y = datasets.make_blobs(600, centers=3 * np.eye(3), random_state=0)
+    table = pd.DataFrame(X * [1, 10, 100], columns=list("abc"))
+    return table.assign(**{name: rng.choice(list("xy"), 600) for name in "fg"}), y
 
 
-def test_a_rare_category_does_not_take_a_cluster():
-    table, y = with_a_rare_category()
-    model = SpectralClustering(2).fit(table)
-    assert metrics.adjusted_rand_score(y, spectral_clustering(model.graph_, 2).labels) < 0.1
-    assert metrics.adjusted_rand_score(y, model.labels_) > 0.6
+def test_idle_categories_do_not_take_the_clusters():
+    table, y = with_idle_categories()
+    model = SpectralClustering(3).fit(table)
+    assert metrics.adjusted_rand_score(y, spectral_clustering(model.graph_, 3).labels) < 0.1
+    assert metrics.adjusted_rand_score(y, model.labels_) > 0.85
     assert model.result_.assignment == "points" and "k-means" in model.notes_[-1] and model.labels_[0] == 0
     assert (
-        metrics.adjusted_rand_score(SpectralClustering(2).fit_predict(table[::-1])[::-1], model.labels_) == 1
+        metrics.adjusted_rand_score(SpectralClustering(3).fit_predict(table[::-1])[::-1], model.labels_) == 1
     )
 
 
 def test_a_graph_that_is_asked_for_decides_alone():
-    model = SpectralClustering(2, "knn").fit(with_a_rare_category()[0])
-    assert np.array_equal(model.labels_, spectral_clustering(model.graph_, 2).labels)
+    model = SpectralClustering(3, "knn").fit(with_idle_categories()[0])
+    assert np.array_equal(model.labels_, spectral_clustering(model.graph_, 3).labels)
 
 
 def test_curved_clusters_in_unlike_units_stay_whole():
@@ -114,6 +115,14 @@ def test_traits_are_the_columns_that_differ_in_their_own_units():
     assert traits["mass"][3:] == pytest.approx((mass[inside].mean(), mass[~inside].mean(), mass.corr(inside)))
     assert str(traits["island"]).startswith("island = Torgersen (100% against 0%")
     assert "low bill" in str(found) and found.lone_column is None and not found.warning
+
+
+@pytest.mark.parametrize("unit", [1, 1e-170, 1e150])
+def test_neither_the_unit_nor_a_wild_value_hides_a_trait(unit):
+    X = animals()[["bill", "noise"]].to_numpy().copy()
+    X[1, 0] = 99_999
+    (trait,) = describe_clusters(Graph(np.ones((180, 180))), GROUP, X * unit).clusters[0].traits
+    assert trait.column == 0 and trait.inside / unit == pytest.approx(X[GROUP == 0, 0].mean())
 
 
 def test_texts_and_counts_are_described_by_their_words():
