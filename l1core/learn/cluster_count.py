@@ -44,7 +44,7 @@ class Count(NamedTuple):
 
     Attributes
     ----------
-    support : its score, as a share of the highest. NaN for one cluster, which is found by a test of its own.
+    support : its score, as a share of the highest. NaN if the test for one cloud chose it instead.
     stability : the mean adjusted Rand index between its clusters and those found without a random fifth of the
         nodes: 1 if they are the same, and about 0 if unrelated. NaN for one cluster, or if there were no trials.
     """
@@ -94,7 +94,7 @@ def count_clusters(graph: Any, *, trials: int = 4, seed: int = 0) -> ClusterCoun
             shown.setdefault(candidate.n_clusters, candidate)
     top, stabilities = ranked[0].score or 1.0, _stabilities(graph, list(shown.values()), trials, seed)
     counts = (
-        Count(k, float(candidate.score / top) if k > 1 else np.nan, stability)
+        Count(k, float(candidate.score / top), stability)
         for (k, candidate), stability in zip(shown.items(), stabilities, strict=True)
     )
     return ClusterCounts(tuple(counts), reason)
@@ -176,7 +176,7 @@ class _Search:
 
     def choose(self) -> tuple[_Candidate, str]:
         """Return the best partition, and the reason."""
-        whole = _Candidate(1, 1, np.zeros(self.graph.n_nodes, np.int64), 0.0, 0.0)
+        whole = _Candidate(1, 1, np.zeros(self.graph.n_nodes, np.int64), 0.0, np.nan)
         if self.values[self.reach] <= ZERO and not self.has_cells:
             return whole, f"The graph has over {self.reach} components, too many to be clusters."
         # Along a line, chance leaves gaps that part the graph, and no cluster can curve round another.
@@ -185,14 +185,14 @@ class _Search:
             return whole, ONE_CLOUD
         separate = [candidate for candidate in self.candidates if candidate.leak < SEPARATE]
         base = max(separate, key=lambda candidate: candidate.parts, default=whole)
-        # Separate clusters are never merged, unless they may be mere cells.
-        least = 1 if self.has_cells else base.parts
-        best = next(candidate for candidate in self.candidates if candidate.parts >= least)
-        main = base.labels == np.bincount(base.labels).argmax()
+        best, main = self.candidates[0], base.labels == np.bincount(base.labels).argmax()
         if not best.score or (main.mean() > MOSTLY and self._is_one_cloud(main, base.parts)):
             if base.n_clusters == 1:
-                return base, ONE_CLOUD
-            best, cause = base, "most of the points form one cloud, and the others lie apart"
+                return whole, ONE_CLOUD
+            best, cause = (
+                base._replace(score=np.nan),
+                "most of the points form one cloud, and the others lie apart",
+            )
         elif self.has_cells:
             cause = "they are compact; the graph's own gaps only follow a column of few values"
         elif best.leak < SEPARATE:

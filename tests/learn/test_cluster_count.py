@@ -36,6 +36,13 @@ def test_one_cloud_is_one_cluster(shape, draw):
     assert "no clusters" in " ".join(model.notes_)
 
 
+def test_a_chance_neck_in_a_thin_graph_adds_no_clusters():
+    X = np.random.default_rng(0).normal(size=(150, 2))
+    years = pd.DataFrame({"year": 2000 + 9 * (np.arange(150) % 3) + X[:, 0] / 4, "mass": X[:, 1]})
+    for table, right in [(load("moons").X, 2), (years, 3)]:
+        assert count_clusters(Recipe("l1").build(table), trials=0).counts[0][:2] == (right, 1)
+
+
 def test_a_constant_column_adds_no_clusters():
     assert count(np.c_[np.random.default_rng(0).normal(size=300), np.ones(300)]) == 1
 
