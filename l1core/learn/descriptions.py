@@ -161,10 +161,10 @@ def _lone_column(parts: list[Features], clusters: np.ndarray) -> Any:
         return None
     order = np.random.default_rng(0).permutation(len(clusters))
     rows = np.concatenate([order[clusters[order] == c][:TRIED_ROWS] for c in range(clusters.max() + 1)])
-    skills = [(0.0, None)]
+    skills: list[tuple[float, Any]] = [(0.0, None)]
     for part in parts:
         if len(columns := {column for column, _, _ in part.labels}) == 1:
-            skills.append((_skill(part.values[rows], clusters[rows]), *columns))
+            skills.append((_skill(part.values[rows], clusters[rows]), columns.pop()))
         elif columns:
             for j in np.argsort(-np.sum(part.contrasts(clusters)[2] ** 2, axis=0))[:TRIED_COLUMNS]:
                 skills.append((_skill(part.values[:, [j]][rows], clusters[rows]), part.labels[j][0]))
