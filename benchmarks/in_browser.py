@@ -15,10 +15,9 @@ from suite import heading, row
 
 from l1core import diagnose, lasso_graph
 from l1core.data.catalogue import load
-from tests.browser import launched, server, settle, slider
+from tests.browser import WINDOW, launched, server, settle, slider
 
 TABLES = (1000, 16), (10_000, 16), (1000, 784), (10_000, 784)
-WINDOW = {"width": 1280, "height": 720}
 # Resolves with the milliseconds from the next release of the mouse to the frame after the first chart is redrawn.
 STOPWATCH = """() => { window.lap = new Promise((done) => addEventListener("pointerup", () => {
     const start = performance.now(), stage = document.querySelector(".l1-stage");
@@ -71,6 +70,20 @@ def sliders(browser: Any, address: str, _: Any) -> None:
             laps.append(page.evaluate("window.lap") / 1000)
             settle(page)
         row(path, label, f"{statistics.median(laps):.2f}", f"{max(laps):.2f}")
+        page.close()
+
+
+def answers(browser: Any, address: str, _: Any) -> None:
+    """From a key on the Label page to the frame after its picture is redrawn."""
+    heading("Label page", "median, s", "slowest, s")
+    for query in ("data=digits", "data=moons&size=5000", "data=subspaces&size=5000"):
+        page, laps = tab(browser, f"{address}/label?{query}"), []
+        for key in "12" * 6:
+            page.evaluate(STOPWATCH.replace("pointerup", "keydown"))
+            page.keyboard.press(key)
+            laps.append(page.evaluate("window.lap") / 1000)
+            settle(page)
+        row(query, f"{statistics.median(laps):.2f}", f"{max(laps):.2f}")
         page.close()
 
 
@@ -190,7 +203,7 @@ def crowd(browser: Any, address: str, process: Any) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sliders, steps, own_data, start, crowd)}
+    parts = {part.__name__: part for part in (sliders, answers, steps, own_data, start, crowd)}
     with launched() as browser, server() as (address, process):
         for name in sys.argv[1:] or parts:
             parts[name](browser, address, process)
