@@ -55,7 +55,9 @@ def build_parser() -> argparse.ArgumentParser:
     add("--coefficients", action="store_true", help="write the signed, directed lasso weights")
     add("--scheduler", metavar="ADDRESS", help="solve the L1 graph on this Dask cluster")
     add = add_command("cluster", "write each row's cluster, found by spectral clustering")
-    add("--clusters", type=int, required=True, metavar="K", help="the number of clusters")
+    add("--clusters", type=clusters, default="auto", metavar="K", help="how many (default: found)")
+    add("--describe", action="store_true", help="say what sets each cluster apart, and its typical rows")
+    add("--predict", type=Path, metavar="OTHER_FILE", help="write the clusters of this file's rows instead")
     add("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")
     add = add_command("propagate", "write each row's class, spread from the rows that have a label")
     add("--method", type=method, default="blend", metavar="NAME", help="blend (default), propagation or rls")
@@ -139,6 +141,10 @@ def number(text: str) -> float | str:
 def treatment(text: str) -> tuple[str, str]:
     column, how = text.rsplit("=", 1)
     return column, how
+
+
+def clusters(text: str) -> int | str:
+    return text if text == "auto" else int(text)
 
 
 def kind(text: str) -> str:

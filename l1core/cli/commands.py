@@ -50,16 +50,18 @@ def _graph(args: argparse.Namespace) -> None:
 
 
 def _cluster(args: argparse.Namespace) -> None:
-    from l1core.data.export import results_csv
-    from l1core.learn.spectral import check_cluster_count, spectral_clustering
+    from l1core.cli.clustering import cluster_file
+    from l1core.learn.spectral import check_cluster_count
 
     asked, data = _graph_choice(args), read_input(args)
-    check_cluster_count(args.clusters, len(data))
+    if args.clusters != "auto":
+        check_cluster_count(args.clusters, len(data))
+    new = read_other_input(args, data)
     with _running(args):
         graph, reasons = _learners_graph(args, asked, data)
-        result = spectral_clustering(graph, args.clusters, seed=args.seed)
-    tell([*reasons, *result.notes])
-    write_output(args, results_csv(data, {**_given_labels(data), "cluster": result.labels}))
+        table, sentences = cluster_file(args, data, graph, new, use_points=asked == "auto")
+    tell([*reasons, *sentences])
+    write_output(args, table)
 
 
 def _propagate(args: argparse.Namespace) -> None:
@@ -115,12 +117,6 @@ def _own_graph(args: argparse.Namespace, data: "Dataset") -> "Graph":
             "drop it, or read the rows as points with --as-table."
         )
     return Graph(data.affinity)
-
-
-def _given_labels(data: "Dataset") -> dict[str, Any]:
-    from l1core.data.export import class_names
-
-    return {"label": class_names(data.classes, data.y)} if data.classes else {}
 
 
 def _recipe(args: argparse.Namespace) -> "Recipe":
