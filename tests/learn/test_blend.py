@@ -107,7 +107,7 @@ def test_it_beats_the_graph_where_one_column_decides_and_the_columns_where_the_g
 
 def test_the_confidence_matches_the_accuracy(digits):
     for features, y in (digits, (features_of(OVERLAPPING[0]), OVERLAPPING[1])):
-        results = [classify(features, draw_labels(y, 10, seed)) for seed in range(6)]
+        results = [classify(features, draw_labels(y, 10, seed)) for seed in range(20)]
         sure = np.concatenate([result.confidence[~result.given] for result in results])
         hits = np.concatenate([(result.labels == y)[~result.given] for result in results])
         assert np.mean([result.accuracy for result in results]) == pytest.approx(hits.mean(), abs=0.05)
