@@ -18,6 +18,7 @@ import broad
 import graphlearning as gl
 import numpy as np
 import pandas as pd
+from scipy.sparse.linalg import ArpackNoConvergence
 from sklearn import cluster, datasets, metrics
 from suite import heading, row
 
@@ -75,10 +76,18 @@ def mixed_table(rng: np.random.Generator, n: int, k: int) -> tuple[pd.DataFrame,
     return table, y
 
 
+def graphlearning_clusters(Z: Any, k: int) -> np.ndarray:
+    """GraphLearning's spectral clustering, or one cluster if its eigensolver fails."""
+    np.random.seed(0)  # it takes no seed
+    try:
+        return gl.clustering.spectral(accuracy.peer_graph(Z), k).fit_predict()
+    except ArpackNoConvergence:
+        return np.zeros(Z.shape[0], int)
+
+
 def count_given(X: Any, y: np.ndarray, Z: Any) -> dict[str, float]:
     k = int(y.max()) + 1
     model = SpectralClustering(k).fit(X)
-    np.random.seed(0)  # GraphLearning takes no seed
     clusters = {
         "l1core": model.labels_,
         "its graph alone": spectral_clustering(model.graph_, k).labels,
@@ -87,7 +96,7 @@ def count_given(X: Any, y: np.ndarray, Z: Any) -> dict[str, float]:
         "scikit-learn": cluster.SpectralClustering(
             k, affinity="nearest_neighbors", random_state=0
         ).fit_predict(Z),
-        "GraphLearning": gl.clustering.spectral(accuracy.peer_graph(Z), k).fit_predict(),
+        "GraphLearning": graphlearning_clusters(Z, k),
     }
     return {name: 100 * cluster_scores(y, labels).accuracy for name, labels in clusters.items()}
 
