@@ -9,7 +9,8 @@ from scipy import sparse
 from l1core._numeric.work import serial_blas
 from l1core.graphs.lasso_graph import LassoGraph
 from l1core.lasso.castnet import VERDICTS, Trace, trace_node
-from l1core.lasso.design import Design, is_candidate, similarities
+from l1core.lasso.certificate import entry_lambdas
+from l1core.lasso.design import Design, is_candidate, kernel_rows
 from l1core.lasso.lars import ENDS, node_path
 from l1core.lasso.problem import MIN_LAM
 
@@ -23,9 +24,9 @@ class Rebuilt:
     """A point as the weighted sum of its neighbours, heaviest first.
 
     ``residual_norm`` is the length of what is left in the kernel's feature space, where the point has length
-    1, and ``explained`` is 1 less its square. Both are 0 for a constant row under the linear kernel.
-    The vectors are None under the Gaussian kernel, and for many sparse rows. Otherwise they are standardised to mean 0 and
-    variance 1, and ``point = weights @ parts + residual``.
+    1, and ``explained`` is 1 minus its square. Both are 0 for a constant row under the linear kernel.
+    ``point`` is standardised to mean 0 and variance 1, and ``residual`` is what its neighbours, standardised
+    alike, leave of it. They are None under the Gaussian kernel, and for many sparse rows.
     """
 
     neighbours: np.ndarray
@@ -33,8 +34,6 @@ class Rebuilt:
     residual_norm: float
     explained: float
     point: np.ndarray | None = None
-    parts: np.ndarray | None = None
-    reconstruction: np.ndarray | None = None
     residual: np.ndarray | None = None
 
 
@@ -68,14 +67,6 @@ def _node_of(graph: LassoGraph, row: int) -> tuple[Design, int]:
     return graph.problem.with_duplicates(), int(group[row])
 
 
-def _kernel_rows(design: Design, p: int, nodes: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """K[nodes, columns] in node p's problem."""
-    block, index = np.empty((len(nodes), len(columns))), columns.astype(np.int32)
-    for out, u in zip(block, nodes, strict=True):
-        similarities(out, design, p, int(u), index)
-    return block
-
-
 def _shares(graph: LassoGraph, row: int, nodes: np.ndarray) -> sparse.csr_matrix:
     """(nodes, N): how a weight of 1 on each node falls to its duplicates, in the code of this row."""
     problem, count = graph.problem, len(nodes)
@@ -94,26 +85,23 @@ def rebuild(graph: LassoGraph, row: int) -> Rebuilt:
     neighbours, weights = code.indices[order], code.data[order]
     rows, terms = np.r_[row, neighbours], np.r_[1, -weights]
     nodes, signs = duplicates.group[rows], duplicates.sign[rows]
-    K = _kernel_rows(design, p, nodes, nodes)
+    K = kernel_rows(design, p, nodes, nodes)
     left = max(float((signs * terms) @ K @ (signs * terms)), 0.0)
     rebuilt = Rebuilt(neighbours, weights, left**0.5, float(K[0, 0] - left))
     if graph.kernel == "gaussian" or graph.compaction.basis is not None:
         return rebuilt
     vectors = design.points[nodes] * signs[:, None] * np.sqrt(design.points.shape[1])
-    point, parts = vectors[0], vectors[1:]
-    return replace(
-        rebuilt, point=point, parts=parts, reconstruction=weights @ parts, residual=terms @ vectors
-    )
+    return replace(rebuilt, point=vectors[0], residual=terms @ vectors)
 
 
 def edge_path(graph: LassoGraph, row: int) -> EdgePath:
     """Follow a point's weights as lambda falls. Duplicates that share a weight enter as one, named by one row."""
     (design, p), duplicates, lam = _node_of(graph, row), graph.problem.duplicates, float(graph.lam[row])
     everyone = np.arange(len(design.ridge))
-    target = _kernel_rows(design, p, np.array([p]), everyone)[0]
+    target = kernel_rows(design, p, [p], everyone)[0]
     barred = (everyone == p) & (not is_candidate(design, p, p))
     # A point with no edge at the graph's lambda is followed until it has some.
-    first_edge = np.where(barred, 0, target if design.positive else abs(target)).max()
+    (first_edge,) = entry_lambdas(design, np.array([p]))
     path = node_path(design, p, PATH_END * (min(lam, first_edge) if first_edge > MIN_LAM else lam))
     count = np.count_nonzero(path.lams > lam) + KNOTS_BEYOND
     lams, columns = path.lams[:count], path.columns[:count][:-1]
@@ -121,7 +109,7 @@ def edge_path(graph: LassoGraph, row: int) -> EdgePath:
     active = columns[np.sort(np.unique(columns, return_index=True)[1])]
     weights = path.knots[:count][:, active].toarray()
     with serial_blas():
-        scores = target - weights @ _kernel_rows(design, p, active, everyone)
+        scores = target - weights @ kernel_rows(design, p, active, everyone)
     scores[:, active] -= weights * np.where(active == p, design.own_ridge[p], design.ridge[active])
     closest = ((scores if design.positive else abs(scores)) / lams[:, None]).max(axis=0)
     idle = np.setdiff1d(everyone[~barred], active)

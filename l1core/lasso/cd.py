@@ -5,7 +5,8 @@ import numpy as np
 from l1core._numeric.jit import hot
 from l1core._numeric.loops import dot
 from l1core.lasso.design import Design, is_candidate, ridge_of, similarities
-from l1core.lasso.jobs import UNFINISHED, Job, PartialCodes, Rows, keep, run_jobs
+from l1core.lasso.jobs import UNFINISHED, Job, run_jobs
+from l1core.lasso.problem import Codes
 from l1core.lasso.scan import SCORES, STEPS, Scan, allocate_scan, finish, score_outside
 from l1core.lasso.support import Support, admit, shrink
 
@@ -73,20 +74,18 @@ def _descend(design: Design, p: int, lam: float, s: Support, scan: Scan, job: Jo
 
 
 @hot
-def _solve_job(design: Design, job: Job, rows: Rows, s: Support, scan: Scan) -> None:
+def _solve_job(design: Design, job: Job, s: Support, scan: Scan) -> None:
     for i in range(len(job.nodes)):
         if job.violation[i] == UNFINISHED:
             _descend(design, job.nodes[i], job.lam[i], s, scan, job)
-            job.violation[i] = finish(design, job.nodes[i], job.lam[i], s, scan, job)
-            if job.violation[i] == UNFINISHED:
+            if not finish(design, job, i, s, scan):
                 return
-            keep(rows, i, s)
 
 
-def solve(design: Design, nodes: np.ndarray, lam: np.ndarray, stop: np.ndarray) -> PartialCodes:
+def solve(design: Design, nodes: np.ndarray, lam: np.ndarray, stop: np.ndarray) -> Codes:
     """Code ``nodes[i]`` at ``lam[i]``. Counts exact ``scores``, ``sweeps``, and final ``corrections``."""
 
-    def work(job: Job, rows: Rows, support: Support) -> None:
-        _solve_job(design, job, rows, support, allocate_scan(design, support))
+    def work(job: Job, support: Support) -> None:
+        _solve_job(design, job, support, allocate_scan(design, support))
 
     return run_jobs(work, ("scores", "sweeps", "corrections"), design, nodes, lam, stop)

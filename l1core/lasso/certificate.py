@@ -1,23 +1,10 @@
-"""Checking an answer against every candidate in float64, whichever solver gave it."""
+"""Figures in float64 that need no solver: an answer's objective, and the lambda of a node's first edge."""
 
 import numpy as np
 from scipy import sparse
 
 from l1core._numeric.jit import kernel
-from l1core.lasso.design import Design, exact_scores, is_candidate, ridge_of, similarity
-
-
-@kernel
-def node_scores(design: Design, p: int, support: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Every candidate's score, the negative gradient of the smooth part; 0 for p where it is barred."""
-    n = len(design.ridge)
-    scores = np.empty(n)
-    exact_scores(scores, design, p, support, weights, np.arange(n), np.empty(design.points.shape[1]))
-    for a in range(len(support)):
-        scores[support[a]] -= ridge_of(design, p, support[a]) * weights[a]
-    if p < n and not is_candidate(design, p, p):
-        scores[p] = 0.0
-    return scores
+from l1core.lasso.design import NO_SELF, Design, kernel_rows, ridge_of, similarity
 
 
 @kernel
@@ -42,14 +29,18 @@ def objectives(design: Design, nodes: np.ndarray, lam: np.ndarray, weights: spar
 
 def entry_lambdas(design: Design, nodes: np.ndarray) -> np.ndarray:
     """Each node's largest similarity to a candidate: it has an edge exactly when lambda is below this."""
-    if design.gaussian:
-        scores = (node_scores(design, p, np.empty(0, np.int32), np.empty(0)) for p in nodes)
-        return np.array([row.max() for row in scores])
-    n = len(design.ridge)
-    tops = np.empty(len(nodes))
-    for start in range(0, len(nodes), 128):
-        block = nodes[start : start + 128]
-        similar = design.points[block] @ design.points[:n].T
-        similar[block < n, block[block < n]] = 0
-        tops[start : start + 128] = (similar if design.positive else np.abs(similar, out=similar)).max(axis=1)
+    n, tops = len(design.ridge), np.empty(len(nodes))
+    # Under the Gaussian kernel each node has its own width, so nodes go one at a time.
+    size = 1 if design.gaussian else 128
+    for start in range(0, len(nodes), size):
+        block = nodes[start : start + size]
+        if design.gaussian:
+            similar = kernel_rows(design, int(block[0]), block, np.arange(n))
+        else:
+            similar = design.points[block] @ design.points[:n].T
+        barred = (block < n) & (design.own_ridge[block] == NO_SELF)
+        similar[barred, block[barred]] = 0
+        tops[start : start + size] = (similar if design.positive else np.abs(similar, out=similar)).max(
+            axis=1
+        )
     return tops

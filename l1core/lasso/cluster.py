@@ -10,8 +10,9 @@ import numpy as np
 
 from l1core._numeric.work import report, running, serial_blas, stop_flag
 from l1core.lasso.design import Design
+from l1core.lasso.jobs import Answers
 from l1core.lasso.problem import Problem
-from l1core.lasso.pruned.chunks import Chunk, solve_chunk
+from l1core.lasso.pruned.chunks import solve_chunk
 from l1core.lasso.pruned.screens import Plan, screen_for
 
 # Chunks are bundled into about this many tasks a thread: enough to balance, and few enough to schedule.
@@ -28,7 +29,7 @@ class _Parcel:
         return self
 
 
-def _solve_bundle(jobs: list[tuple[np.ndarray, np.ndarray]], parcel: _Parcel, plan: Plan) -> list[Chunk]:
+def _solve_bundle(jobs: list[tuple[np.ndarray, np.ndarray]], parcel: _Parcel, plan: Plan) -> list[Answers]:
     with running(threads=1), serial_blas():
         screen = screen_for(parcel.problem, parcel.problem.design, plan)
         return [solve_chunk(parcel.problem.design, screen, *job, stop_flag()) for job in jobs]
@@ -36,8 +37,8 @@ def _solve_bundle(jobs: list[tuple[np.ndarray, np.ndarray]], parcel: _Parcel, pl
 
 def solve_on_cluster(
     client: Any, problem: Problem, design: Design, plan: Plan, jobs: list[tuple[np.ndarray, np.ndarray]]
-) -> list[Chunk]:
-    """Return each job's chunk. A worker fetches the data once and builds its own screen.
+) -> list[Answers]:
+    """Return each job's answers. A worker fetches the data once and builds its own screen.
 
     The data is a task's result and not scattered, because the scheduler can run a task again when the
     workers that held its result have died.

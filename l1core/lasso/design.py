@@ -72,6 +72,14 @@ def similarities(out: np.ndarray, design: Design, p: int, u: int, index: np.ndar
         gaussians(out, design, p, u, index)
 
 
+def kernel_rows(design: Design, p: int, nodes: np.ndarray | list[int], columns: np.ndarray) -> np.ndarray:
+    """K[nodes, columns] in node p's problem."""
+    block, index = np.empty((len(nodes), len(columns))), columns.astype(np.int32)
+    for out, u in zip(block, nodes, strict=True):
+        similarities(out, design, p, int(u), index)
+    return block
+
+
 @hot
 def residual(out: np.ndarray, design: Design, p: int, support: np.ndarray, weights: np.ndarray) -> None:
     """What is left of point p under the linear kernel."""
@@ -89,7 +97,7 @@ def exact_scores(
     index: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
-    """``K[p, index] - weights @ K[support, index]``: the scores, less the ridge's share.
+    """``K[p, index] - weights @ K[support, index]``: the scores without the ridge's share.
 
     ``scratch`` is as long as a point.
     """

@@ -1,4 +1,4 @@
-"""Sharing nodes out among threads and gathering their rows, for Castnet, LARS and `cd`."""
+"""Gathering the rows that any solver writes, and sharing nodes out among threads for all but the default."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -26,24 +26,45 @@ class Rows(NamedTuple):
     weight: np.ndarray
 
 
+class Answers(NamedTuple):
+    """What one thread found for its nodes: a violation and a `flattened` row for each of their lambdas."""
+
+    rows: Rows
+    violation: np.ndarray
+    work: dict[str, int]
+
+
 class Job(NamedTuple):
     """The nodes that one thread solves in a row. ``tally`` holds the solver's counts."""
 
     nodes: np.ndarray
     lam: np.ndarray
     violation: np.ndarray
+    rows: Rows
     tally: np.ndarray
     stop: np.ndarray
 
 
-class PartialCodes(Codes):
-    """An answer that the stop flag may have cut short; only the ``finished`` nodes have weights."""
-
-    finished: np.ndarray
-
-
 def allocate_rows(count: int, room: int) -> Rows:
     return Rows(np.zeros(count, np.int64), np.empty((count, room), np.int32), np.empty((count, room)))
+
+
+def allocate_job(nodes: np.ndarray, lam: np.ndarray, counts: int, stop: np.ndarray) -> Job:
+    # The spare counts keep two threads' tallies off one cache line.
+    violation, tally = np.full(len(nodes), UNFINISHED), np.zeros(counts + 8, np.int64)
+    return Job(nodes.astype(np.int64), lam, violation, allocate_rows(len(nodes), 0), tally, stop)
+
+
+def widened(rows: Rows, room: int) -> Rows:
+    wider, old = allocate_rows(len(rows.length), room), rows.column.shape[1]
+    wider.length[:], wider.column[:, :old], wider.weight[:, :old] = rows
+    return wider
+
+
+def flattened(rows: Rows) -> Rows:
+    """The rows end to end, without their spare room."""
+    used = np.arange(rows.column.shape[1]) < rows.length[:, None]
+    return Rows(rows.length, rows.column[used], rows.weight[used])
 
 
 @hot
@@ -53,12 +74,27 @@ def keep(rows: Rows, i: int, s: Support) -> None:
     copy(rows.weight[i], s.weight[:k])
 
 
-def as_matrix(rows: Rows, candidates: int) -> sparse.csr_matrix:
-    used = np.arange(rows.column.shape[1]) < rows.length[:, None]
-    entries = rows.weight[used], rows.column[used], np.r_[0, np.cumsum(rows.length)]
-    matrix = sparse.csr_matrix(entries, shape=(len(used), candidates))
+def as_matrix(parts: Sequence[Rows], candidates: int) -> sparse.csr_matrix:
+    """Stack `flattened` rows."""
+    length, column, weight = map(np.concatenate, zip(*parts, strict=True))
+    matrix = sparse.csr_matrix((weight, column, np.r_[0, np.cumsum(length)]), shape=(len(length), candidates))
     matrix.eliminate_zeros()
-    return matrix.sorted_indices()
+    matrix.sort_indices()
+    return matrix
+
+
+def gather(answers: Sequence[Answers], parts: Sequence[np.ndarray], candidates: int) -> list[Codes]:
+    """Join the answers for these positions among the nodes, a lambda at a time. Work is counted for all."""
+    rows, violations, counts = zip(*answers, strict=True)
+    matrix, back = as_matrix(rows, candidates), np.argsort(np.concatenate(parts))
+    by_step = np.concatenate(violations).reshape(len(back), -1)[back].T
+    work = {name: sum(count[name] for count in counts) for name in counts[0]}
+    return [
+        Codes(
+            matrix[back * len(by_step) + step], float(violation.max(initial=0)), work, violation != UNFINISHED
+        )
+        for step, violation in enumerate(by_step)
+    ]
 
 
 def growing_supports() -> Iterator[Support]:
@@ -70,44 +106,34 @@ def growing_supports() -> Iterator[Support]:
 
 
 def run_jobs(
-    work: Callable[[Job, Rows, Support], None],
+    work: Callable[[Job, Support], None],
     counts: Sequence[str],
     design: Design,
     nodes: np.ndarray,
     lam: np.ndarray,
     stop: np.ndarray,
     parts: Sequence[np.ndarray] = (),
-) -> PartialCodes:
+) -> Codes:
     """Solve each part (positions in ``nodes``) on one thread; by default, enough parts to keep all busy.
 
     ``work`` solves a job's unfinished nodes, and returns early at one that needs a larger support.
     """
 
-    def run(job: Job) -> sparse.csr_matrix:
-        rows = allocate_rows(len(job.nodes), 0)
+    def run(job: Job) -> Answers:
         for support in growing_supports():
-            more = allocate_rows(len(job.nodes), len(support.member) - rows.column.shape[1])
-            rows = Rows(rows.length, *map(np.hstack, zip(rows[1:], more[1:], strict=True)))
-            if not job.stop[0]:
-                work(job, rows, support)
-            if job.stop[0] or UNFINISHED not in job.violation:
+            job = job._replace(rows=widened(job.rows, len(support.member)))
+            if not stop[0]:
+                work(job, support)
+            if stop[0] or UNFINISHED not in job.violation:
                 break
-        rows.length[job.violation == UNFINISHED] = 0
-        return as_matrix(rows, len(design.ridge))
+        job.rows.length[job.violation == UNFINISHED] = 0
+        return Answers(
+            flattened(job.rows), job.violation, dict(zip(counts, job.tally.tolist(), strict=False))
+        )
 
     parts = parts or np.array_split(np.arange(len(nodes)), min(len(nodes), 64))
-    # The spare counts keep two threads' tallies off one cache line.
-    violation, tallies = np.full(len(nodes), UNFINISHED), np.zeros((len(parts), len(counts) + 8), np.int64)
-    shares = np.split(violation, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
-    jobs = [
-        Job(nodes[part].astype(np.int64), lam[part], share, tally, stop)
-        for part, share, tally in zip(parts, shares, tallies, strict=True)
-    ]
-    back = np.argsort(np.concatenate(parts))
-    weights = sparse.vstack(
-        parallel_map(run, jobs, stop, lambda: np.mean(violation != UNFINISHED)), format="csr"
-    )[back]
-    totals = dict(zip(counts, tallies.sum(axis=0).tolist(), strict=False))
-    attempt = PartialCodes(weights, float(violation.max()), totals)
-    attempt.finished = violation[back] != UNFINISHED
-    return attempt
+    jobs = [allocate_job(nodes[part], lam[part], len(counts), stop) for part in parts]
+    answers = parallel_map(
+        run, jobs, stop, lambda: np.mean(np.concatenate([job.violation for job in jobs]) != UNFINISHED)
+    )
+    return gather(answers, parts, len(design.ridge))[0]

@@ -15,14 +15,15 @@ from l1core.lasso.design import NO_SELF, Design, is_candidate, magnitude, simila
 from l1core.lasso.jobs import (
     UNFINISHED,
     Job,
-    PartialCodes,
     Rows,
     allocate_rows,
     as_matrix,
+    flattened,
     growing_supports,
     keep,
     run_jobs,
 )
+from l1core.lasso.problem import Codes
 from l1core.lasso.scan import SCORES, STEPS, Scan, allocate_scan, finish, score_outside
 from l1core.lasso.support import Support, admit, drop, l1_norm, solve_gram
 
@@ -86,13 +87,14 @@ def _size(s: Support, values: np.ndarray, lengths: np.ndarray) -> float:
 
 @hot
 def _next_event(
-    design: Design, p: int, s: Support, scan: Scan, lengths: np.ndarray, lam: float, end: float
+    design: Design, p: int, s: Support, scan: Scan, lam: float, end: float
 ) -> tuple[float, int, int]:
     """Return how far lambda falls to the next knot, the event there, and its candidate.
 
     Only what would be wrong at ``end`` by more than rounding makes an event, which keeps out every column
     in the span of the support. Of tied events the lowest candidate goes first: Murty's rule against cycling.
     """
+    lengths = scan.lengths
     span, noise = lam - end, NOISE * (1 + _size(s, s.weight, lengths))
     fall, event, who = span, ENDS, -1
     for a in range(s.size[0]):
@@ -115,15 +117,7 @@ def _next_event(
 
 @hot
 def _follow(
-    design: Design,
-    p: int,
-    end: float,
-    budget: float,
-    s: Support,
-    scan: Scan,
-    lengths: np.ndarray,
-    log: _Log,
-    stop: np.ndarray,
+    design: Design, p: int, end: float, budget: float, s: Support, scan: Scan, log: _Log, stop: np.ndarray
 ) -> int:
     """Follow node p's path until lambda falls to ``end`` or the L1 norm meets the budget.
 
@@ -131,7 +125,7 @@ def _follow(
     how fast each score outside the support changes as lambda falls.
     """
     s.size[:] = 0
-    lam, rates = max(score_outside(design, p, s, scan)[1], end), scan.spare
+    lam, rates, lengths = max(score_outside(design, p, s, scan)[1], end), scan.spare, scan.lengths
     for knot in range(50 * len(s.member)):
         k = s.size[0]
         solve_gram(s, s.mark)
@@ -139,7 +133,7 @@ def _follow(
         subtract_rows(rates, scan.columns, scan.everyone[:k], s.direction)
         for u in s.member[:k]:
             scan.score[u] = rates[u] = 0.0
-        fall, event, who = _next_event(design, p, s, scan, lengths, lam, end)
+        fall, event, who = _next_event(design, p, s, scan, lam, end)
         left, growth = budget - l1_norm(s), dot(s.mark[:k], s.direction)
         if fall * growth >= left:
             fall, event, who = max(left, 0.0) / growth if k else 0.0, ENDS, -1
@@ -172,29 +166,21 @@ def _follow(
 
 
 @hot
-def _solve_job(
-    design: Design, job: Job, rows: Rows, s: Support, scan: Scan, lengths: np.ndarray, log: _Log
-) -> None:
+def _solve_job(design: Design, job: Job, s: Support, scan: Scan, log: _Log) -> None:
     for i in range(len(job.nodes)):
         if job.violation[i] == UNFINISHED:
-            p, lam = job.nodes[i], job.lam[i]
-            knots = _follow(design, p, lam, NO_BUDGET, s, scan, lengths, log, job.stop)
+            knots = _follow(design, job.nodes[i], job.lam[i], NO_BUDGET, s, scan, log, job.stop)
             job.tally[STEPS] += knots
-            job.tally[SCORES] += knots * len(lengths)
-            job.violation[i] = finish(design, p, lam, s, scan, job) if knots else UNFINISHED
-            if job.violation[i] == UNFINISHED:
+            job.tally[SCORES] += knots * len(scan.score)
+            if not knots or not finish(design, job, i, s, scan):
                 return
-            keep(rows, i, s)
 
 
-def solve(design: Design, nodes: np.ndarray, lam: np.ndarray, stop: np.ndarray) -> PartialCodes:
+def solve(design: Design, nodes: np.ndarray, lam: np.ndarray, stop: np.ndarray) -> Codes:
     """Code ``nodes[i]`` at ``lam[i]``. Counts ``scores``, ``knots``, and final ``corrections``."""
-    lengths = np.ones(len(design.ridge))
 
-    def work(job: Job, rows: Rows, support: Support) -> None:
-        _solve_job(
-            design, job, rows, support, allocate_scan(design, support), lengths, _allocate_log(0, support)
-        )
+    def work(job: Job, support: Support) -> None:
+        _solve_job(design, job, support, allocate_scan(design, support), _allocate_log(0, support))
 
     return run_jobs(work, ("scores", "knots", "corrections"), design, nodes, lam, stop)
 
@@ -205,10 +191,11 @@ def node_path(design: Design, p: int, lam: float, budget: float = NO_BUDGET) -> 
     lengths = np.ones(n) if design.gaussian else np.linalg.norm(design.points[:n], axis=1)
     for support in growing_supports():
         log = _allocate_log(4 * len(support.member), support)
-        count = _follow(design, p, lam, budget, support, allocate_scan(design, support), lengths, log, stop)
+        scan = allocate_scan(design, support)._replace(lengths=lengths)
+        count = _follow(design, p, lam, budget, support, scan, log, stop)
         if 0 < count <= len(log.lams):
             break
-    return LarsPath(as_matrix(log.rows, n)[:count], *(part[:count] for part in log[1:]))
+    return LarsPath(as_matrix([flattened(log.rows)], n)[:count], *(part[:count] for part in log[1:]))
 
 
 def lars_path(X: Any, y: Any, *, budget: float | None = None, lam: float | None = None) -> LarsPath:

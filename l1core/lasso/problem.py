@@ -31,14 +31,19 @@ class Codes(NamedTuple):
     """A solver's answer for some nodes at one lambda each.
 
     ``weights`` is CSR, nodes x candidates. ``violation`` is the largest violation of the optimality conditions
-    as a share of lambda. ``work`` holds whatever the solver counts. ``crowded`` marks the nodes that need more
-    neighbours than the solver allows, and whose rows it has left empty.
+    as a share of lambda. ``work`` holds whatever the solver counts. The rows of nodes that are not
+    ``finished`` are empty.
     """
 
     weights: sparse.csr_matrix
     violation: float
     work: dict[str, int]
-    crowded: np.ndarray | None = None
+    finished: np.ndarray | None = None
+
+    @property
+    def crowded(self) -> np.ndarray | None:
+        """Unless the solver was stopped, the nodes that it left are those that need too many neighbours."""
+        return None if self.finished is None else ~self.finished
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from l1core._numeric.jit import hot
 from l1core.lasso.design import Design, exact_scores, is_candidate, magnitude
-from l1core.lasso.jobs import UNFINISHED, Job
+from l1core.lasso.jobs import Job, keep
 from l1core.lasso.support import Support, admit, kkt_violation, solve_support, tolerance
 
 # Places in a job's tally. A step is one sweep of `cd`, or one knot of LARS.
@@ -17,6 +17,7 @@ class Scan(NamedTuple):
     """Scratch space by candidate."""
 
     everyone: np.ndarray  # 0, 1, 2...
+    lengths: np.ndarray  # of the points in the kernel's feature space, or bounds on them
     score: np.ndarray
     spare: np.ndarray
     columns: np.ndarray  # rows of K, one for each place in the support
@@ -25,10 +26,8 @@ class Scan(NamedTuple):
 
 def allocate_scan(design: Design, support: Support) -> Scan:
     n = len(design.ridge)
-    columns = np.empty((len(support.member), n))
-    return Scan(
-        np.arange(n, dtype=np.int32), np.empty(n), np.empty(n), columns, np.empty(design.points.shape[1])
-    )
+    columns, residual = np.empty((len(support.member), n)), np.empty(design.points.shape[1])
+    return Scan(np.arange(n, dtype=np.int32), np.ones(n), np.empty(n), np.empty(n), columns, residual)
 
 
 @hot
@@ -48,17 +47,23 @@ def score_outside(design: Design, p: int, s: Support, scan: Scan) -> tuple[int, 
 
 
 @hot
-def finish(design: Design, p: int, lam: float, s: Support, scan: Scan, job: Job) -> float:
-    """Solve the support exactly and admit the worst violator, until there is none; return the violation."""
+def finish(design: Design, job: Job, i: int, s: Support, scan: Scan) -> bool:
+    """Solve the support exactly and admit the worst violator until there is none, and keep that as answer i.
+
+    Return False if stopped or out of room.
+    """
+    p, lam = job.nodes[i], job.lam[i]
     allowed = 50 * len(s.member)  # only rounding can make this loop cycle
     while not job.stop[0]:
         solve_support(design, s, lam)
         best, top = score_outside(design, p, s, scan)
         job.tally[SCORES] += len(scan.score)
         if top <= lam + 2 * tolerance(s, lam) or not allowed:
-            return kkt_violation(s, lam, top)
+            job.violation[i] = kkt_violation(s, lam, top)
+            keep(job.rows, i, s)
+            return True
         if not admit(design, p, s, best, 0.0):
             break
         job.tally[CORRECTIONS] += 1
         allowed -= 1
-    return UNFINISHED
+    return False

@@ -10,8 +10,9 @@ from l1core._numeric.work import current_client, parallel_map, stage, stop_flag
 from l1core.data.arrays import as_option
 from l1core.lasso.cluster import solve_on_cluster
 from l1core.lasso.design import Design
+from l1core.lasso.jobs import gather
 from l1core.lasso.problem import Codes, Problem
-from l1core.lasso.pruned.chunks import assemble, chunks_of, solve_chunk
+from l1core.lasso.pruned.chunks import chunks_of, solve_chunk
 from l1core.lasso.pruned.narrowing import narrowed
 from l1core.lasso.pruned.screens import MEMORY, choose_screen, screen_for
 
@@ -31,7 +32,7 @@ def _without_negligible(codes: Codes, lam: np.ndarray, l2: float) -> Codes:
     weights.data[negligible] = 0
     weights.eliminate_zeros()
     lost = np.bincount(rows[negligible], effect[negligible]).max(initial=0)
-    return Codes(weights, codes.violation + float(lost), codes.work, codes.crowded)
+    return codes._replace(violation=codes.violation + float(lost))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class Solver:
         ]
 
     def solve_until(self, design: Design, nodes: np.ndarray, lam: np.ndarray, stop: np.ndarray) -> Any:
-        """The `PartialCodes` that any solver but the default reaches before the flag is set."""
+        """The `Codes` that any solver but the default reaches before the flag is set."""
         return import_module(f"l1core.lasso.{self.name}").solve(design, nodes, lam, stop, **self.options)
 
     def _solve_pruned(
@@ -74,10 +75,10 @@ class Solver:
         places = chunks_of(design, nodes)
         jobs = [(nodes[part], lams[part]) for part in places]
         if (client := current_client()) is not None:
-            return assemble(solve_on_cluster(client, problem, design, plan, jobs), places, problem.size)
+            return gather(solve_on_cluster(client, problem, design, plan, jobs), places, problem.size)
         preparing = 0.3 if plan.name == "stored" else 0.0
         with stage(0, preparing):
             screen = screen_for(problem, design, plan)
         with stage(preparing, 1):
             chunks = parallel_map(lambda job: solve_chunk(design, screen, *job, stop), jobs, stop)
-        return assemble(chunks, places, problem.size)
+        return gather(chunks, places, problem.size)

@@ -71,25 +71,11 @@ def _row_times(matrix: Csr, i: int, X: np.ndarray) -> Vector:
     return even + odd
 
 
-@kernel
-def _renumber(matrix: Csr, order: np.ndarray) -> Csr:
-    indptr, indices, data = matrix
-    starts, columns, values = np.zeros_like(indptr), np.empty_like(indices), np.empty_like(data)
-    place, at = np.empty(len(order), np.int32), 0
-    for i, old in enumerate(order):
-        place[old] = i
-    for i, old in enumerate(order):
-        for e in range(indptr[old], indptr[old + 1]):
-            columns[at], values[at] = place[indices[e]], data[e]
-            at += 1
-        starts[i + 1] = at
-    return starts, columns, values
-
-
 def renumbered(matrix: sparse.csr_matrix, order: np.ndarray) -> sparse.csr_matrix:
-    """Return ``matrix[order][:, order]``."""
-    indptr, indices, data = _renumber(arrays(matrix), order)
-    return sparse.csr_matrix((data, indices, indptr.astype(matrix.indptr.dtype)), shape=matrix.shape)
+    """Return ``matrix[order][:, order]`` for a permutation, whose columns need only new numbers."""
+    rows, place = matrix[order], np.empty(len(order), matrix.indices.dtype)
+    place[order] = np.arange(len(order))
+    return sparse.csr_matrix((rows.data, place[rows.indices], rows.indptr), shape=matrix.shape)
 
 
 @hot

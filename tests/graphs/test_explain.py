@@ -39,9 +39,10 @@ def test_the_rebuilt_point(graph):
         assert rebuilt.explained == pytest.approx(2 * w @ K[row] - w @ K @ w)
         assert rebuilt.residual_norm**2 + rebuilt.explained == pytest.approx(K[row, row])
         if graph.kernel == "linear":
-            np.testing.assert_allclose(rebuilt.point * X[row].std(), X[row] - X[row].mean(), atol=1e-12)
-            np.testing.assert_allclose(rebuilt.parts @ rebuilt.point / 64, K[row, rebuilt.neighbours])
-            np.testing.assert_allclose(rebuilt.reconstruction + rebuilt.residual, rebuilt.point, atol=1e-12)
+            centred = X - X.mean(axis=1, keepdims=True)
+            Z = centred / np.maximum(X.std(axis=1, keepdims=True), 1e-300)
+            np.testing.assert_allclose(rebuilt.point, Z[row], atol=1e-12)
+            np.testing.assert_allclose(rebuilt.residual, Z[row] - w @ Z, atol=1e-12)
 
 
 def test_the_path_passes_through_the_graph_with_true_scores(graph):

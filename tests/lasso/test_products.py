@@ -36,10 +36,10 @@ def test_products_are_within_their_bound(seed, coarse):
 def test_the_stored_matrix_is_whole_and_its_bound_is_the_expected_one(seed, coarse):
     X = hard_points(seed)
     X /= np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300)
-    stored, error = correlations(X, coarse)
+    stored = correlations(X, coarse)
     matrix = stored.coarse * QUANTUM if coarse else stored.fine
-    assert abs(matrix[: len(X), : len(X)] - X @ X.T).max() <= error
-    assert error < 4 * unit_error(X.shape[1], coarse)
+    assert abs(matrix[: len(X), : len(X)] - X @ X.T).max() <= stored.error
+    assert stored.error < 4 * unit_error(X.shape[1], coarse)
 
 
 @pytest.mark.parametrize("pairs", [False, True])

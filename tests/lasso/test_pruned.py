@@ -125,6 +125,20 @@ def test_a_support_that_fills_the_rank():
     assert_exact(X, graph)
 
 
+@pytest.mark.parametrize("memory", [0, screens.MEMORY])
+def test_a_node_may_outgrow_its_working_set_partway_through_a_sweep(memory):
+    X = np.random.default_rng(0).normal(size=(300, 90))
+    sparse_graph, dense_graph = lasso_graphs(X, [0.2, 0.02], kernel="linear", memory=memory)
+    assert (
+        0
+        < sparse_graph.coefficients.getnnz(axis=1).max()
+        < 48
+        < dense_graph.coefficients.getnnz(axis=1).max()
+    )
+    assert_exact(X, sparse_graph)
+    assert_exact(X, dense_graph)
+
+
 def test_a_sweep_equals_separate_solves():
     lams = [0.05, 0.5, 0.2, 0.21]
     for lam, graph in zip(lams, lasso_graphs(DIGITS[:500], lams, kernel="linear"), strict=True):

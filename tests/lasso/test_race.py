@@ -50,8 +50,8 @@ def test_the_others_are_compared_even_where_the_default_ran_out_of_time(monkeypa
 @pytest.mark.parametrize("solver", [castnet, lars, cd])
 def test_a_stopped_solver_says_which_nodes_it_finished(solver, monkeypatch):
     design, nodes, lam = make_problem(DIGITS[:150]).design, np.arange(150)[::-1], np.full(150, 0.1)
-    whole, stop, gather = solver.solve(design, nodes, lam, stop_flag()), stop_flag(), jobs.as_matrix
-    monkeypatch.setattr(jobs, "as_matrix", lambda *job: stop.fill(True) or gather(*job))
+    whole, stop, flatten = solver.solve(design, nodes, lam, stop_flag()), stop_flag(), jobs.flattened
+    monkeypatch.setattr(jobs, "flattened", lambda rows: stop.fill(True) or flatten(rows))
     with running(threads=1):
         part = solver.solve(design, nodes, lam, stop)
     assert whole.finished.all()

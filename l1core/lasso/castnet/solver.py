@@ -9,7 +9,8 @@ from l1core.data.arrays import as_count
 from l1core.lasso.castnet.intervals import COUNTS, Workspace, allocate_workspace, sketch_of
 from l1core.lasso.castnet.rounds import Log, allocate_log, solve_node
 from l1core.lasso.design import Design
-from l1core.lasso.jobs import UNFINISHED, Job, PartialCodes, Rows, keep, run_jobs
+from l1core.lasso.jobs import UNFINISHED, Job, keep, run_jobs
+from l1core.lasso.problem import Codes
 from l1core.lasso.support import Support, admit
 
 
@@ -22,19 +23,13 @@ def group_points(points: np.ndarray, groups: int) -> list[np.ndarray]:
 
 @hot
 def _solve_group(
-    design: Design,
-    job: Job,
-    rows: Rows,
-    s: Support,
-    known: Workspace,
-    log: Log,
-    place: np.ndarray,
-    norms: np.ndarray,
+    design: Design, job: Job, s: Support, known: Workspace, log: Log, place: np.ndarray, norms: np.ndarray
 ) -> None:
     """Solve the unfinished node of largest L1 norm, and hand W[p, u] on as W[u, p], until none is left.
 
     ``place`` is the row of each candidate that takes warm starts, or -1. A finished row's norm is -1.
     """
+    rows = job.rows
     while True:
         i, top = -1, -1.0
         for j in range(len(norms)):
@@ -67,7 +62,7 @@ def solve(
     rank: int | None = None,
     groups: int = 8,
     warm_start: bool = True,
-) -> PartialCodes:
+) -> Codes:
     """Code each of the distinct ``nodes[i]`` at ``lam[i]``. No option changes the optimum.
 
     ``rank`` is m, the number of singular directions. Each of the ``groups`` runs on one thread. Without
@@ -81,18 +76,19 @@ def solve(
         sketch = sketch_of(design, rank)
         parts = group_points(sketch.heads[nodes], as_count("groups", groups))
 
-    def work(job: Job, rows: Rows, support: Support) -> None:
+    def work(job: Job, support: Support) -> None:
         """Go on with a group from wherever it was left."""
-        place = np.full(len(design.points), -1)
+        rows, place = job.rows, np.full(len(design.points), -1)
         if warm_start:
             place[job.nodes] = np.arange(len(job.nodes))
         norms = np.abs(rows.weight).sum(axis=1, where=np.arange(len(support.member)) < rows.length[:, None])
         norms[job.violation != UNFINISHED] = -1
         known, log = allocate_workspace(design, sketch), allocate_log(0, 0, 0, 0)
-        _solve_group(design, job, rows, support, known, log, place[: len(design.ridge)], norms)
+        _solve_group(design, job, support, known, log, place[: len(design.ridge)], norms)
 
-    attempt = run_jobs(work, COUNTS, design, nodes, lam, stop, parts)
-    counts, share = attempt.work, sketch.heads.shape[1] / design.points.shape[1]
-    bounding = attempt.finished.sum() * len(design.ridge) if design.gaussian else counts["intervals"] * share
+    codes = run_jobs(work, COUNTS, design, nodes, lam, stop, parts)
+    assert codes.finished is not None
+    counts, share = codes.work, sketch.heads.shape[1] / design.points.shape[1]
+    bounding = codes.finished.sum() * len(design.ridge) if design.gaussian else counts["intervals"] * share
     counts["scores"] = counts["exact"] + counts["admitted"] + int(bounding)
-    return attempt
+    return codes

@@ -17,7 +17,7 @@ from l1core.lasso.castnet.intervals import (
 )
 from l1core.lasso.castnet.rounds import Log, allocate_log, solve_node
 from l1core.lasso.design import Design
-from l1core.lasso.jobs import UNFINISHED, Job, as_matrix, growing_supports
+from l1core.lasso.jobs import UNFINISHED, allocate_job, as_matrix, flattened, growing_supports
 from l1core.lasso.support import Support
 
 
@@ -53,10 +53,9 @@ def trace_node(design: Design, p: int, lam: float, rank: int | None = None) -> T
     known = allocate_workspace(design, sketch)
 
     def run(support: Support, rounds: int, states: int) -> tuple[float, np.ndarray, Log]:
-        tally, support.size[:] = np.zeros(len(COUNTS), np.int64), 0
-        job = Job(np.array([p]), np.array([lam]), np.empty(1), tally, stop_flag())
+        job, support.size[:] = allocate_job(np.array([p]), np.array([lam]), len(COUNTS), stop_flag()), 0
         log = allocate_log(n, rounds, states, len(support.member))
-        return solve_node(design, p, lam, support, known, log, job), tally, log
+        return solve_node(design, p, lam, support, known, log, job), job.tally, log
 
     for support in growing_supports():
         violation, tally, _ = run(support, 0, 0)
@@ -72,6 +71,6 @@ def trace_node(design: Design, p: int, lam: float, rank: int | None = None) -> T
         np.where(visited, log.lo, np.nan),
         np.where(visited, log.hi, np.nan),
         np.where(visited & (log.verdict >= EXACT), log.score, np.nan),
-        as_matrix(log.weights, n),
+        as_matrix([flattened(log.weights)], n),
         np.searchsorted(log.travel, log.stamp),
     )

@@ -20,8 +20,9 @@ from l1core._numeric.products import (
 )
 from l1core._numeric.vectors import aligned
 from l1core.lasso.design import Design, residual
+from l1core.lasso.jobs import UNFINISHED
 from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, wanted
-from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
+from l1core.lasso.pruned.shortlist import offer, pick_list, trim
 from l1core.lasso.pruned.workset import WorkSet, allocate, pick
 
 TILE = 1024
@@ -46,8 +47,9 @@ class Candidates(NamedTuple):
 
 
 class Probes(NamedTuple):
-    """Room to pack a block's residuals, and for one tile of their scores."""
+    """Room to pack a block's residuals, and for one tile of their scores against these candidates."""
 
+    candidates: Candidates
     packed: Packed
     staging: Staging
     scores: np.ndarray
@@ -55,40 +57,39 @@ class Probes(NamedTuple):
     @classmethod
     def against(cls, candidates: Candidates, count: int, columns: int) -> "Probes":
         packed = allocate_packed(count, columns, candidates.packed.panels.dtype == np.int32)
-        return cls(packed, staging_for(packed), aligned((PANEL, TILE + PANEL), np.float32))
+        return cls(candidates, packed, staging_for(packed), aligned((PANEL, TILE + PANEL), np.float32))
 
 
 class Block(NamedTuple):
-    """Working sets and lists for the nodes from ``first`` of a batch.
+    """A working set for each node that a batch has to do.
 
     ``live`` begins with those still unsolved, and ``residuals`` has a row for each of them.
     """
 
+    batch: Batch
     sets: WorkSet
-    lists: Shortlist
     residuals: np.ndarray
-    first: int
     live: np.ndarray
 
 
 @hot
-def begin_block(block: Block, batch: Batch) -> None:
+def begin_block(block: Block) -> None:
     for b in block.live:
-        begin(pick(block.sets, b), batch.nodes[block.first + b], 0.0)
+        begin(pick(block.sets, b), block.batch, block.batch.todo[b])
 
 
 @hot
-def open_block(design: Design, block: Block, live: int, batch: Batch, surplus: int, floor: float) -> int:
+def open_block(design: Design, block: Block, live: int, surplus: int, floor: float) -> int:
     """Prepare the live nodes' residuals and lists; return how many are left."""
     count, n = 0, len(design.ridge)
     for b in block.live[:live]:
         ws = pick(block.sets, b)
-        residual(ws.residual, design, ws.state[0].node, ws.support[: ws.state[0].active], ws.weight)
+        state = ws.state[0]
+        residual(ws.residual, design, state.node, ws.support[: state.active], ws.weight)
         copy(block.residuals[count], ws.residual)
-        length, lams = min(surplus * wanted(design, ws), n), batch.lams[block.first + b]
-        bar = floor * lams[ws.state[0].step] if ws.state[0].breadth < n else -1.0
+        bar = floor * block.batch.lams[state.position, state.step] if state.breadth < n else -1.0
         block.live[count] = b
-        count += open_list(ws, pick_list(block.lists, b), length, bar)
+        count += open_list(ws, min(surplus * wanted(design, ws), n), bar)
     return count
 
 
@@ -98,7 +99,6 @@ def screen_block(
     block: Block,
     vectors: np.ndarray,
     probes: Probes,
-    candidates: Candidates,
     own_tails: np.ndarray,
     tails: np.ndarray,
 ) -> None:
@@ -109,60 +109,48 @@ def screen_block(
         count, theirs = min(TILE, n - at), tails[at:]
         for top in range(0, len(vectors), PANEL):
             scores = probes.scores[: len(vectors) - top]
-            multiply(scores, probes.packed, top, candidates.packed, at, count)
+            multiply(scores, probes.packed, top, probes.candidates.packed, at, count)
             for j in range(len(scores)):
                 row = scores[j, :count]
                 if len(tails):
                     tail = own_tails[top + j]
                     for u in range(count):
                         row[u] = max(row[u], flip * row[u]) + tail * theirs[u]
-                offer(pick_list(block.lists, block.live[top + j]), row, at, design.positive)
+                offer(pick_list(block.sets.short, block.live[top + j]), row, at, design.positive)
 
 
 @hot
-def rescore_list(design: Design, ws: WorkSet, short: Shortlist) -> None:
+def rescore_list(design: Design, ws: WorkSet) -> None:
     """Replace the bounds in a list by exact scores, and keep the usual number of the best."""
-    dots(short.score, ws.residual, design.points, short.candidate[: short.size[0]])
-    short.size[1] = wanted(design, ws)
-    trim(short, design.positive)
+    dots(ws.short.score, ws.residual, design.points, ws.short.candidate[: ws.short.size[0]])
+    ws.short.size[1] = wanted(design, ws)
+    trim(ws.short, design.positive)
 
 
 @hot
-def close_block(
-    design: Design,
-    block: Block,
-    live: int,
-    probes: Probes,
-    candidates: Candidates,
-    batch: Batch,
-    rescoring: bool,
-) -> int:
+def close_block(design: Design, block: Block, live: int, probes: Probes, rescoring: bool) -> int:
     """Solve on the filled lists; return how many nodes need another screen."""
-    count = 0
+    count, candidates = 0, probes.candidates
     for j in range(live):
         b = block.live[count] = block.live[j]
-        ws, short = pick(block.sets, b), pick_list(block.lists, b)
+        ws = pick(block.sets, b)
         margin = probes.packed.errors[j] * candidates.length + probes.packed.lengths[j] * candidates.error
-        trim(short, design.positive)
+        trim(ws.short, design.positive)
         if rescoring:
-            rescore_list(design, ws, short)
-        if not batch.stop[0]:
-            count += advance(
-                design, ws, short, margin + 4 * FLOAT32 * abs(short.bar[0]), batch, block.first + b
-            )
+            rescore_list(design, ws)
+        if not block.batch.stop[0]:
+            count += advance(design, ws, margin + 4 * FLOAT32 * abs(ws.short.bar[0]), block.batch)
     return count
 
 
 @hot
-def _solve(
-    design: Design, block: Block, probes: Probes, candidates: Candidates, no_tails: np.ndarray, batch: Batch
-) -> None:
-    begin_block(block, batch)
-    live = open_block(design, block, len(block.live), batch, 1, FLOOR)
+def _solve(design: Design, block: Block, probes: Probes, no_tails: np.ndarray) -> None:
+    begin_block(block)
+    live = open_block(design, block, len(block.live), 1, FLOOR)
     while live:
-        screen_block(design, block, block.residuals[:live], probes, candidates, no_tails, no_tails)
-        live = close_block(design, block, live, probes, candidates, batch, False)
-        live = open_block(design, block, live, batch, 1, FLOOR)
+        screen_block(design, block, block.residuals[:live], probes, no_tails, no_tails)
+        live = close_block(design, block, live, probes, False)
+        live = open_block(design, block, live, 1, FLOOR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,18 +159,16 @@ class BlockScreen:
     capacity = 48
     surplus = 1
 
-    def solve_block(self, design: Design, block: Block, batch: Batch) -> None:
-        probes = Probes.against(self.candidates, *block.residuals.shape)
-        _solve(design, block, probes, self.candidates, NO_TAILS, batch)
+    def solve_block(self, design: Design, block: Block) -> None:
+        _solve(design, block, Probes.against(self.candidates, *block.residuals.shape), NO_TAILS)
 
     def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
-        size = min(len(batch.nodes), max(1, BLOCK_MEMORY // (8 * active * (active + members))))
-        sets = allocate(size, active, members, design.points.shape[1])
-        shared = sets, allocate_lists(size, self.surplus * members), np.empty_like(sets.residual)
-        for first in range(0, len(batch.nodes), size):
-            self.solve_block(
-                design, Block(*shared, first, np.arange(min(size, len(batch.nodes) - first))), batch
-            )
-            if (batch.length[first : first + size, -1] < 0).mean() > 0.5:
+        size = min(len(batch.todo), max(1, BLOCK_MEMORY // (8 * active * (active + members))))
+        sets = allocate(size, active, members, design.points.shape[1], self.surplus)
+        residuals = np.empty_like(sets.residual)
+        for first in range(0, len(batch.todo), size):
+            todo = batch.todo[first : first + size]
+            self.solve_block(design, Block(batch._replace(todo=todo), sets, residuals, np.arange(len(todo))))
+            if (batch.violation[todo, -1] == UNFINISHED).mean() > 0.5:
                 break
         return sets.state

@@ -27,8 +27,8 @@ from l1core.lasso.pruned.blocks import (
     rescore_list,
     screen_block,
 )
-from l1core.lasso.pruned.rounds import Batch, advance, open_list, wanted
-from l1core.lasso.pruned.shortlist import offer, pick_list, trim
+from l1core.lasso.pruned.rounds import advance, open_list, wanted
+from l1core.lasso.pruned.shortlist import select, trim
 from l1core.lasso.pruned.workset import pick
 
 POOL_RANK, POOL, POOL_ROUNDS = 64, 512, 4
@@ -40,42 +40,31 @@ FLOOR = 0.98
 
 
 @hot
-def _warm_start(
-    design: Design,
-    heads: np.ndarray,
-    tails: np.ndarray,
-    block: Block,
-    pool: np.ndarray,
-    scratch: np.ndarray,
-    batch: Batch,
-) -> None:
-    """Solve each node as far as the candidates in its list allow."""
-    flip, rank = np.float32(1 if design.positive else -1), heads.shape[1]
+def _warm_start(design: Design, block: Block, heads: np.ndarray, tails: np.ndarray, head: np.ndarray) -> None:
+    """Solve each node as far as the candidates in its list allow. ``head`` is room for that of a residual."""
+    flip, batch, scratch = np.float32(1 if design.positive else -1), block.batch, block.batch.scratch
     for b in block.live:
-        ws, short = pick(block.sets, b), pick_list(block.lists, b)
-        state = ws.state[0]
+        ws = pick(block.sets, b)
+        state, short = ws.state[0], ws.short
         trim(short, design.positive)
-        members, scores, head = pool[: short.size[0]], scratch[0, : short.size[0]], scratch[1, :rank]
+        members, scores = scratch.candidate[: short.size[0]], scratch.scores
         copy(members, short.candidate[: len(members)])
         for _ in range(POOL_ROUNDS):
             support, admissions = ws.support[: state.active], state.admissions
             residual(ws.residual, design, state.node, support, ws.weight)
             copy(head, heads[state.node])
-            copy(scratch[2], ws.weight[: len(support)])
-            subtract_rows(head, heads, support, scratch[2])
+            copy(scratch.weights, ws.weight[: len(support)])
+            subtract_rows(head, heads, support, scratch.weights)
             tail = max(dot(ws.residual, ws.residual) - dot(head, head), 0.0) ** 0.5
             dots(scores, head, heads, members)
             for j in range(len(members)):
                 # Half the bound ranks the candidates better than all of it, and nothing is certified here.
                 scores[j] = max(scores[j], flip * scores[j]) + 0.5 * tail * tails[members[j]]
-            if not open_list(ws, short, 2 * wanted(design, ws), 0.9 * batch.lams[block.first + b, 0]):
+            if not open_list(ws, 2 * wanted(design, ws), 0.9 * batch.lams[state.position, 0]):
                 break
-            offer(short, scores, 0, design.positive)
-            trim(short, design.positive)
-            for j in range(short.size[0]):
-                short.candidate[j] = members[short.candidate[j]]
-            rescore_list(design, ws, short)
-            going = advance(design, ws, short, UNKNOWN, batch, block.first + b)
+            select(short, scores, members, design.positive)
+            rescore_list(design, ws)
+            going = advance(design, ws, UNKNOWN, batch)
             state.breadth = 1
             if not going or state.admissions <= admissions + 1:
                 break
@@ -85,7 +74,7 @@ def _warm_start(
 class BoundedScreen(BlockScreen):
     """``heads`` holds the points along ``directions``, and ``tails`` the lengths of what those leave out.
 
-    ``candidates`` are the heads, and ``scouts`` their first few columns.
+    ``candidates`` are the heads, and ``leading`` their first few columns.
     """
 
     leading: Candidates
@@ -106,24 +95,18 @@ class BoundedScreen(BlockScreen):
         packed = (Candidates.of(np.ascontiguousarray(heads[:n, :m]), coarse) for m in (rank, POOL_RANK))
         return cls(next(packed), next(packed), heads.astype(np.float32), tails.astype(np.float32), directions)
 
-    def _start(self, design: Design, block: Block, batch: Batch) -> None:
-        begin_block(block, batch)
-        block.lists.size[:], block.lists.bar[:] = (0, POOL), 0
-        own = self.heads[batch.nodes[block.first + block.live], :POOL_RANK].astype(float)
-        screen_block(
-            design, block, own, Probes.against(self.leading, *own.shape), self.leading, NO_TAILS, NO_TAILS
-        )
-        scratch = np.empty((3, max(POOL, self.heads.shape[1], block.sets.slot.shape[1])), np.float32)
-        _warm_start(design, self.heads, self.tails, block, np.empty(POOL, np.int32), scratch, batch)
-
-    def solve_block(self, design: Design, block: Block, batch: Batch) -> None:
-        self._start(design, block, batch)
-        live = len(block.live)
-        probes = Probes.against(self.candidates, live, self.heads.shape[1])
-        while live := open_block(design, block, live, batch, self.surplus, FLOOR):
+    def solve_block(self, design: Design, block: Block) -> None:
+        live, rank = len(block.live), self.heads.shape[1]
+        begin_block(block)
+        block.sets.short.size[:], block.sets.short.bar[:] = (0, POOL), 0
+        own = self.heads[block.batch.nodes[block.batch.todo], :POOL_RANK].astype(float)
+        screen_block(design, block, own, Probes.against(self.leading, *own.shape), NO_TAILS, NO_TAILS)
+        _warm_start(design, block, self.heads, self.tails, np.empty(rank, np.float32))
+        probes = Probes.against(self.candidates, live, rank)
+        while live := open_block(design, block, live, self.surplus, FLOOR):
             heads, tails = split(block.residuals[:live], self.directions)
-            screen_block(design, block, heads, probes, self.candidates, tails.astype(np.float32), self.tails)
-            live = close_block(design, block, live, probes, self.candidates, batch, True)
+            screen_block(design, block, heads, probes, tails.astype(np.float32), self.tails)
+            live = close_block(design, block, live, probes, True)
 
 
 def paying_rank(

@@ -50,15 +50,15 @@ def _correlate(matrix: np.ndarray, packed: Packed, start: int, tile: np.ndarray)
         _mirror(matrix, start, end, left, right)
 
 
-def correlations(points: np.ndarray, coarse: bool) -> tuple[Stored, float]:
-    """The products of points no longer than 1, and a bound on their error."""
+def correlations(points: np.ndarray, coarse: bool) -> Stored:
+    """The products of points no longer than 1."""
     packed, matrix = pack(points, coarse), _allocate(len(points), np.int16 if coarse else np.float32)
     bands = range(0, len(matrix), BAND)
     parallel_map(lambda start: _correlate(matrix, packed, start, aligned((PANEL, TILE), np.float32)), bands)
-    error = 2 * packed.errors.max() * packed.lengths.max()
+    error = float(2 * packed.errors.max() * packed.lengths.max())
     if coarse:
-        return NOTHING_STORED._replace(coarse=matrix), error + QUANTUM / 2 + 2 * FLOAT32
-    return NOTHING_STORED._replace(fine=matrix), error
+        return NOTHING_STORED._replace(coarse=matrix, error=error + QUANTUM / 2 + 2 * FLOAT32)
+    return NOTHING_STORED._replace(fine=matrix, error=error)
 
 
 def distance_error(design: Design) -> float:
@@ -69,8 +69,8 @@ def distance_error(design: Design) -> float:
     return float(2 * FLOAT32 + 4 * (design.points.shape[1] + 3) * FLOAT64 * reach * design.gamma.max())
 
 
-def squared_distances(design: Design) -> tuple[Stored, float]:
-    """The squared distances between a Gaussian design's points, and `distance_error`."""
+def squared_distances(design: Design) -> Stored:
+    """The squared distances between a Gaussian design's points."""
     points, n = design.points - design.points.mean(axis=0), len(design.points)
     squares, matrix = np.einsum("ij,ij->i", points, points), _allocate(n, np.float32)
 
@@ -83,4 +83,4 @@ def squared_distances(design: Design) -> tuple[Stored, float]:
         _mirror(matrix, start, end, start, len(matrix))
 
     parallel_map(fill, range(0, n, 2 * BAND))
-    return NOTHING_STORED._replace(fine=matrix), distance_error(design)
+    return NOTHING_STORED._replace(fine=matrix, error=distance_error(design))

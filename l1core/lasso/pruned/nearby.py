@@ -10,8 +10,9 @@ from l1core._numeric.jit import hot
 from l1core._numeric.loops import copy, squared_distance
 from l1core._numeric.products import FLOAT32
 from l1core.lasso.design import Design, exact_scores
+from l1core.lasso.jobs import UNFINISHED
 from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, total_weight, wanted
-from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
+from l1core.lasso.pruned.shortlist import select
 from l1core.lasso.pruned.workset import WorkSet, allocate, pick
 
 FAN = 32
@@ -42,8 +43,7 @@ class NearbyScreen(NamedTuple):
 
     def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
         sets = allocate(1, active, members, design.points.shape[1])
-        scratch = (np.empty(len(self.order), kind) for kind in (np.int32, np.float64, np.float32))
-        _solve(design, self, sets, allocate_lists(1, members), *scratch, batch)
+        _solve(design, self, sets, batch)
         return sets.state
 
 
@@ -86,33 +86,20 @@ def _reach(design: Design, ws: WorkSet, lam: float) -> float:
 
 
 @hot
-def _solve(
-    design: Design,
-    screen: NearbyScreen,
-    sets: WorkSet,
-    lists: Shortlist,
-    found: np.ndarray,
-    exact: np.ndarray,
-    scores: np.ndarray,
-    batch: Batch,
-) -> None:
-    ws, short = pick(sets, 0), pick_list(lists, 0)
-    for i in range(len(batch.nodes)):
+def _solve(design: Design, screen: NearbyScreen, sets: WorkSet, batch: Batch) -> None:
+    ws, scratch = pick(sets, 0), batch.scratch
+    found, exact, scores = scratch.candidate, scratch.exact, scratch.scores
+    for i in batch.todo:
         p, lam = batch.nodes[i], batch.lams[i, -1]
-        begin(ws, p, 0.0)
-        while not batch.stop[0] and open_list(
-            ws, short, wanted(design, ws), -1e30 if design.positive else lam / 2
-        ):
+        begin(ws, batch, i)
+        while not batch.stop[0] and open_list(ws, wanted(design, ws), -1e30 if design.positive else lam / 2):
             near = found[: _within(screen, design.points[p], _reach(design, ws, lam), found)]
             exact_scores(exact, design, p, ws.support[: ws.state[0].active], ws.weight, near, ws.residual)
             copy(scores, exact[: len(near)])
-            if len(near) > short.size[1]:
-                short.bar[0] = lam / 2
-            offer(short, scores[: len(near)], 0, design.positive)
-            trim(short, design.positive)
-            for j in range(short.size[0]):
-                short.candidate[j] = near[short.candidate[j]]
-            if not advance(design, ws, short, 2 * FLOAT32 * abs(short.bar[0]), batch, i):
+            if len(near) > ws.short.size[1]:
+                ws.short.bar[0] = lam / 2
+            select(ws.short, scores, near, design.positive)
+            if not advance(design, ws, 2 * FLOAT32 * abs(ws.short.bar[0]), batch):
                 break
-        if batch.length[i, -1] < 0:
+        if batch.violation[i, -1] == UNFINISHED:
             return

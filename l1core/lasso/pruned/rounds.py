@@ -11,9 +11,11 @@ import numpy as np
 
 from l1core._numeric.jit import hot, inlined
 from l1core._numeric.products import FLOAT64
+from l1core._numeric.vectors import aligned
 from l1core.lasso.bounds import UNKNOWN
 from l1core.lasso.design import Design, exact_scores, gaussians, is_candidate, magnitude, ridge_of
-from l1core.lasso.pruned.shortlist import Shortlist, holds
+from l1core.lasso.jobs import Rows
+from l1core.lasso.pruned.shortlist import OVERSHOOT
 from l1core.lasso.pruned.workset import (
     FULL,
     STUCK,
@@ -29,31 +31,41 @@ TOLERANCE, CERTIFIED = 1e-10, 1e-7
 MAX_ROUNDS, MAX_POLISHES = 2000, 5
 
 
-class Batch(NamedTuple):
-    """Nodes to solve, each at a falling series of lambdas, and room for the answers.
+class Scratch(NamedTuple):
+    """Room for a screen to work in: an entry for each candidate, and a few to spare."""
 
-    Answer (i, step) is ``candidate`` and ``weight`` from ``start[i, step]``, for ``length[i, step]`` entries in
-    rising order. A length stays -1 if the node outgrew its working set.
+    candidate: np.ndarray  # int32
+    scores: np.ndarray  # float32, in whole runs of 64
+    exact: np.ndarray  # float64
+    weights: np.ndarray  # float32
+    taken: np.ndarray  # all False between calls
+
+
+class Batch(NamedTuple):
+    """Nodes, each with a falling series of lambdas, and the positions of those that are still ``todo``.
+
+    Each lambda has a violation, which stays `UNFINISHED` if the node outgrows its working set, and a row.
     """
 
     nodes: np.ndarray
     lams: np.ndarray
-    start: np.ndarray
-    length: np.ndarray
+    todo: np.ndarray
     violation: np.ndarray
-    candidate: np.ndarray
-    weight: np.ndarray
-    used: np.ndarray
+    rows: Rows
     stop: np.ndarray
-    taken: np.ndarray  # scratch, by candidate; all False between calls
+    scratch: Scratch
+
+
+def allocate_scratch(n: int) -> Scratch:
+    index, scores = np.empty(n + 64, np.int32), aligned((-(-n // 64) * 64,), np.float32)
+    return Scratch(index, scores, np.empty(n), np.empty(n + 1, np.float32), np.zeros(n, np.bool_))
 
 
 @inlined
-def begin(ws: WorkSet, p: int, rounding: float) -> None:
-    """Start on node p. ``rounding`` bounds the error of an entry of the stored matrix; 0 if there is none."""
+def begin(ws: WorkSet, batch: Batch, i: int) -> None:
     state = ws.state[0]
-    state.node, state.step = p, 0
-    _restart(ws, rounding)
+    state.node, state.position, state.step = batch.nodes[i], i, 0
+    _restart(ws, ws.stored.error)
 
 
 @inlined
@@ -81,11 +93,11 @@ def wanted(design: Design, ws: WorkSet) -> int:
 
 
 @inlined
-def open_list(ws: WorkSet, short: Shortlist, length: int, bar: float) -> bool:
+def open_list(ws: WorkSet, length: int, bar: float) -> bool:
     """Empty the list for a new screen; False if there is no room for one so long."""
     ws.state[0].screens += 1
-    short.size[0], short.size[1], short.bar[0] = 0, length, bar
-    return holds(short, length)
+    ws.short.size[0], ws.short.size[1], ws.short.bar[0] = 0, length, bar
+    return 2 * length + OVERSHOOT <= len(ws.short.candidate)
 
 
 @inlined
@@ -120,10 +132,9 @@ def _rescore(design: Design, ws: WorkSet) -> None:
 
 
 @inlined
-def _polish(design: Design, ws: WorkSet, short: Shortlist, lam: float) -> None:
+def _polish(design: Design, ws: WorkSet, lam: float) -> None:
     """Rescore the members that rounding leaves in doubt, and let go of the others."""
-    state = ws.state[0]
-    kept = 0
+    state, short, kept = ws.state[0], ws.short, 0
     for i in range(state.members):
         if ws.free[i]:
             most = magnitude(design, ws.score[i]) + state.error
@@ -163,38 +174,35 @@ def _solve_working_set(design: Design, ws: WorkSet, lam: float) -> tuple[int, fl
 
 
 @inlined
-def _record(design: Design, ws: WorkSet, batch: Batch, i: int) -> None:
+def _record(design: Design, ws: WorkSet, batch: Batch) -> None:
+    """Write the answer at the present lambda, in rising order of candidate, and go on to the next."""
     state = ws.state[0]
-    lam, start = batch.lams[i, state.step], batch.used[0]
+    lam, row = batch.lams[state.position, state.step], state.position * batch.lams.shape[1] + state.step
     inside = max(stationarity_gap(ws, lam), strongest(design, ws)[1] - lam) + state.error
-    batch.violation[i, state.step] = max(inside, state.outside - lam) / lam
-    end = start
+    batch.violation[state.position, state.step] = max(inside, state.outside - lam) / lam
+    column, weight, batch.rows.length[row] = batch.rows.column[row], batch.rows.weight[row], state.active
     for a in range(state.active):
-        if ws.weight[a]:
-            at, u = end, ws.support[a]
-            while at > start and batch.candidate[at - 1] > u:
-                batch.candidate[at], batch.weight[at] = batch.candidate[at - 1], batch.weight[at - 1]
-                at -= 1
-            batch.candidate[at], batch.weight[at] = u, ws.weight[a]
-            end += 1
-    batch.start[i, state.step], batch.length[i, state.step], batch.used[0] = start, end - start, end
+        at = a
+        while at > 0 and column[at - 1] > ws.support[a]:
+            column[at], weight[at] = column[at - 1], weight[at - 1]
+            at -= 1
+        column[at], weight[at] = ws.support[a], ws.weight[a]
     state.step += 1
     state.rounds = state.polishes = 0
 
 
 @inlined
-def _take_list(design: Design, ws: WorkSet, short: Shortlist, batch: Batch) -> bool:
+def _take_list(design: Design, ws: WorkSet, batch: Batch) -> bool:
     """Make the listed candidates the idle members; False if they do not fit."""
-    state = ws.state[0]
-    kept = 0
+    state, short, taken, kept = ws.state[0], ws.short, batch.scratch.taken, 0
     for a in range(state.active):
-        batch.taken[ws.support[a]] = True
+        taken[ws.support[a]] = True
     for j in range(short.size[0]):
         u = short.candidate[j]
         short.candidate[kept], short.score[kept] = u, short.score[j]
-        kept += is_candidate(design, state.node, u) & (not batch.taken[u])
+        kept += is_candidate(design, state.node, u) & (not taken[u])
     for a in range(state.active):
-        batch.taken[ws.support[a]] = False
+        taken[ws.support[a]] = False
     if state.active + kept > len(ws.member) - 8:
         return False
     replace_idle(design, ws, short.candidate[:kept], short.score)
@@ -202,13 +210,13 @@ def _take_list(design: Design, ws: WorkSet, short: Shortlist, batch: Batch) -> b
 
 
 @hot
-def advance(design: Design, ws: WorkSet, short: Shortlist, margin: float, batch: Batch, i: int) -> bool:
+def advance(design: Design, ws: WorkSet, margin: float, batch: Batch) -> bool:
     """Work on from a filled list whose scores and bar are right to within ``margin``.
 
     Return True if the node needs another screen.
     """
-    state = ws.state[0]
-    if not _take_list(design, ws, short, batch):
+    state, short = ws.state[0], ws.short
+    if not _take_list(design, ws, batch):
         return False
     # A list that holds every candidate leaves nothing outside, however far the weights move.
     state.outside = short.bar[0] + margin if short.size[0] < len(design.ridge) else -UNKNOWN
@@ -218,7 +226,7 @@ def advance(design: Design, ws: WorkSet, short: Shortlist, margin: float, batch:
         state.error = max(state.error, margin)
     admissions = state.admissions
     while state.step < batch.lams.shape[1]:
-        lam = batch.lams[i, state.step]
+        lam = batch.lams[state.position, state.step]
         outcome, moved = _solve_working_set(design, ws, lam)
         allowed = max(CERTIFIED * lam, 4 * FLOAT64 * total_weight(ws))
         if outcome == FULL:
@@ -227,15 +235,15 @@ def advance(design: Design, ws: WorkSet, short: Shortlist, margin: float, batch:
             _restart(ws, 0.0)  # too ill-conditioned for the stored matrix
             return True
         if state.rounds >= MAX_ROUNDS:
-            _record(design, ws, batch, i)
+            _record(design, ws, batch)
         elif state.outside > lam + allowed:
             # Without a new edge, ties or rounding hid the violators, or there are none: look wider.
             if state.admissions == admissions and moved < 1e-3:
                 state.breadth = min(4 * state.breadth, len(design.ridge))
             return True
         elif state.error > allowed or (outcome == STUCK and state.polishes < MAX_POLISHES):
-            _polish(design, ws, short, lam)
+            _polish(design, ws, lam)
         else:
-            _record(design, ws, batch, i)
+            _record(design, ws, batch)
             admissions = -1
     return False

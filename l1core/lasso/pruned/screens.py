@@ -8,10 +8,11 @@ import numpy as np
 from l1core._numeric.products import PAIRS_PAY, unit_error
 from l1core._numeric.work import parallel_map, stop_flag
 from l1core.lasso.design import Design
+from l1core.lasso.jobs import gather
 from l1core.lasso.problem import Problem
 from l1core.lasso.pruned.blocks import BlockScreen, Candidates
 from l1core.lasso.pruned.bounded import BoundedScreen, paying_rank
-from l1core.lasso.pruned.chunks import Screen, assemble, solve_chunk
+from l1core.lasso.pruned.chunks import Screen, solve_chunk
 from l1core.lasso.pruned.gram import correlations, distance_error, squared_distances
 from l1core.lasso.pruned.nearby import NearbyScreen
 from l1core.lasso.pruned.stored import StoredScreen
@@ -48,7 +49,7 @@ def choose_screen(design: Design, nodes: np.ndarray, lam: float, memory: int) ->
     pilot, plain = np.random.default_rng(0).choice(nodes, PILOT), _build(Plan("blocks", coarse), design)
     lams, stop = np.full((PILOT, 1), lam), stop_flag()
     chunks = parallel_map(lambda some: solve_chunk(design, plain, some, lams, stop), [pilot], stop)
-    (codes,) = assemble(chunks, [np.arange(PILOT)], n)
+    (codes,) = gather(chunks, [np.arange(PILOT)], n)
     rank = paying_rank(design, pilot, lam, codes.weights, codes.work["screens"] / PILOT)
     return Plan("bounded" if rank else "blocks", coarse, rank)
 
@@ -57,7 +58,7 @@ def _build(plan: Plan, design: Design) -> Screen:
     name, coarse, rank = plan
     if name == "stored":
         stored = squared_distances(design) if design.gaussian else correlations(design.points, coarse)
-        return StoredScreen(*stored)
+        return StoredScreen(stored)
     if name == "nearby":
         return NearbyScreen.build(design)
     if name == "bounded":

@@ -19,6 +19,8 @@ from l1core._numeric.vectors import (
 )
 
 STRIPES = 256
+# A list grows to twice its wanted length and up to 64 more before it is trimmed, and is read in whole vectors.
+OVERSHOOT = 81
 
 
 class Shortlist(NamedTuple):
@@ -33,10 +35,9 @@ class Shortlist(NamedTuple):
 
 def allocate_lists(count: int, capacity: int) -> Shortlist:
     """Room for ``count`` lists: a `Shortlist` whose arrays all have one more axis, for `pick_list`."""
-    # A list may overshoot by 64 before it is trimmed, and is read in whole vectors.
     return Shortlist(
-        np.empty((count, 2 * capacity + 81), np.int32),
-        np.empty((count, 2 * capacity + 81), np.float32),
+        np.empty((count, 2 * capacity + OVERSHOOT), np.int32),
+        np.empty((count, 2 * capacity + OVERSHOOT), np.float32),
         np.zeros((count, 2), np.int64),
         np.zeros((count, 1), np.float32),
         np.empty((1, STRIPES), np.float32),
@@ -106,22 +107,11 @@ def trim(short: Shortlist, positive: bool) -> None:
 @hot
 def _first_bar(short: Shortlist, scores: np.ndarray, positive: bool) -> np.float32:
     """A bar that about the wanted number pass, from the maxima of the stripes (every 256th score)."""
-    whole = len(scores) & -STRIPES
-    for j in range(0, STRIPES, 64):
-        a = b = c = d = fill(short.bar[0])
-        for i in range(j, whole, STRIPES):
-            a, b = (
-                maximum(a, _magnitudes(scores, i, positive)),
-                maximum(b, _magnitudes(scores, i + 16, positive)),
-            )
-            c, d = (
-                maximum(c, _magnitudes(scores, i + 32, positive)),
-                maximum(d, _magnitudes(scores, i + 48, positive)),
-            )
-        store(short.tops, j, a)
-        store(short.tops, j + 16, b)
-        store(short.tops, j + 32, c)
-        store(short.tops, j + 48, d)
+    for j in range(0, STRIPES, 16):
+        store(short.tops, j, fill(short.bar[0]))
+    for i in range(0, len(scores) & -STRIPES, STRIPES):
+        for j in range(0, STRIPES, 16):
+            store(short.tops, j, maximum(load(short.tops, j), _magnitudes(scores, i + j, positive)))
     return _raise_bar(short.tops, True, short.bar[0], short.size[1])
 
 
@@ -153,6 +143,9 @@ def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> N
 
 
 @inlined
-def holds(short: Shortlist, wanted: int) -> bool:
-    """Whether there is room to collect so long a list."""
-    return 2 * wanted + 81 <= len(short.candidate)
+def select(short: Shortlist, scores: np.ndarray, index: np.ndarray, positive: bool) -> None:
+    """Fill an empty list with the strongest of the candidates ``index``, which have these scores."""
+    offer(short, scores[: len(index)], 0, positive)
+    trim(short, positive)
+    for j in range(short.size[0]):
+        short.candidate[j] = index[short.candidate[j]]

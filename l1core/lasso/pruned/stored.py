@@ -7,10 +7,11 @@ import numpy as np
 from l1core._numeric.jit import hot, inlined
 from l1core._numeric.loops import STREAMS, copy, subtract_rows
 from l1core._numeric.products import FLOAT32, put_sums
-from l1core._numeric.vectors import add_product, aligned, broadcast, deinterleave, fill, interleave, zeros
+from l1core._numeric.vectors import add_product, broadcast, deinterleave, fill, interleave, zeros
 from l1core.lasso.design import Design
-from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, total_weight, wanted
-from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, offer, pick_list, trim
+from l1core.lasso.jobs import UNFINISHED
+from l1core.lasso.pruned.rounds import Batch, Scratch, advance, begin, open_list, total_weight, wanted
+from l1core.lasso.pruned.shortlist import offer, trim
 from l1core.lasso.pruned.workset import QUANTUM, Stored, WorkSet, allocate, pick
 
 EXP_ERROR = 2e-5
@@ -71,13 +72,13 @@ def _subtract_coarse(
 
 
 @inlined
-def _score(design: Design, scores: np.ndarray, ws: WorkSet, terms: np.ndarray, weights: np.ndarray) -> float:
+def _score(design: Design, ws: WorkSet, scratch: Scratch) -> float:
     """Score all candidates, and return a bound on the error beyond that of the entries.
 
     The node itself counts as one more row of its support, with weight -1.
     """
-    k, (coarse, fine) = ws.state[0].active, ws.stored
-    rows, weights = terms[0, : k + 1], weights[: k + 1]
+    k, coarse, fine, scores = ws.state[0].active, ws.stored.coarse, ws.stored.fine, scratch.scores
+    rows, pairs, weights = scratch.candidate[: k + 1], scratch.candidate[k + 1 :], scratch.weights[: k + 1]
     copy(rows, ws.support[:k])
     copy(weights, ws.weight[:k])
     rows[k], weights[k] = ws.state[0].node, -1
@@ -85,7 +86,7 @@ def _score(design: Design, scores: np.ndarray, ws: WorkSet, terms: np.ndarray, w
     if len(coarse):
         for a in range(0, k + 1, STREAMS):
             rounding += _subtract_coarse(
-                scores, coarse, rows[a : a + STREAMS], weights[a : a + STREAMS], terms[1], a > 0
+                scores, coarse, rows[a : a + STREAMS], weights[a : a + STREAMS], pairs, a > 0
             )
         return rounding
     scores[:] = 0
@@ -99,42 +100,28 @@ def _score(design: Design, scores: np.ndarray, ws: WorkSet, terms: np.ndarray, w
 
 
 @hot
-def _solve(
-    design: Design,
-    rounding: float,
-    sets: WorkSet,
-    lists: Shortlist,
-    scores: np.ndarray,
-    terms: np.ndarray,
-    weights: np.ndarray,
-    batch: Batch,
-) -> None:
-    ws, short = pick(sets, 0), pick_list(lists, 0)
-    for i in range(len(batch.nodes)):
-        begin(ws, batch.nodes[i], rounding)
+def _solve(design: Design, sets: WorkSet, batch: Batch) -> None:
+    ws = pick(sets, 0)
+    for i in batch.todo:
+        begin(ws, batch, i)
         while not batch.stop[0]:
-            margin = rounding * total_weight(ws) + _score(design, scores, ws, terms, weights)
-            if not open_list(ws, short, wanted(design, ws), batch.lams[i, -1] / 2 - margin):
+            margin = ws.stored.error * total_weight(ws) + _score(design, ws, batch.scratch)
+            if not open_list(ws, wanted(design, ws), batch.lams[i, -1] / 2 - margin):
                 break
-            offer(short, scores[: len(design.ridge)], 0, design.positive)
-            trim(short, design.positive)
-            if not advance(design, ws, short, margin, batch, i):
+            offer(ws.short, batch.scratch.scores[: len(design.ridge)], 0, design.positive)
+            trim(ws.short, design.positive)
+            if not advance(design, ws, margin, batch):
                 break
-        if batch.length[i, -1] < 0:
+        if batch.violation[i, -1] == UNFINISHED:
             return
 
 
 @dataclass(frozen=True, eq=False)
 class StoredScreen:
-    """``rounding`` bounds the error of an entry of K that is read from ``stored``."""
-
     stored: Stored
-    rounding: float
     capacity = 48
 
     def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
-        sets = allocate(1, active, members, design.points.shape[1], self.stored)
-        scores = aligned((-(-len(design.ridge) // 64) * 64,), np.float32)
-        terms = np.empty((2, active + 1), np.int32), np.empty(active + 1, np.float32)
-        _solve(design, self.rounding, sets, allocate_lists(1, members), scores, *terms, batch)
+        sets = allocate(1, active, members, design.points.shape[1])._replace(stored=self.stored)
+        _solve(design, sets, batch)
         return sets.state

@@ -20,6 +20,7 @@ from l1core._numeric.vectors import (
     sum_lanes,
 )
 from l1core.lasso.design import Design, ridge_of, similarities
+from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, pick_list
 
 SOLVED, FULL, STUCK = 0, 1, 2
 QUANTUM = 1 / 32700
@@ -27,6 +28,7 @@ QUANTUM = 1 / 32700
 STATE = np.dtype(
     [
         ("node", np.int64),
+        ("position", np.int64),  # of the node in its batch
         ("members", np.int64),  # candidates in the working set
         ("active", np.int64),  # those of them with a weight
         ("exact", np.int64),  # whether K comes from the points, or else from the stored matrix
@@ -48,9 +50,10 @@ class Stored(NamedTuple):
 
     coarse: np.ndarray  # int16, in multiples of QUANTUM
     fine: np.ndarray  # float32
+    error: float  # a bound on that of an entry of K which is read from them
 
 
-NOTHING_STORED = Stored(np.empty((0, 0), np.int16), np.empty((0, 0), np.float32))
+NOTHING_STORED = Stored(np.empty((0, 0), np.int16), np.empty((0, 0), np.float32), 0.0)
 
 
 class WorkSet(NamedTuple):
@@ -74,11 +77,16 @@ class WorkSet(NamedTuple):
     factor: np.ndarray  # the inverse Cholesky factor of the active block; rows end in zeros up to a vector
 
     residual: np.ndarray  # scratch, as long as a point
+    short: Shortlist  # where a screen puts the next members
     stored: Stored
 
 
-def allocate(count: int, active: int, members: int, columns: int, stored: Stored = NOTHING_STORED) -> WorkSet:
-    """Room for ``count`` working sets: a `WorkSet` whose arrays all have one more axis, for `pick`."""
+def allocate(count: int, active: int, members: int, columns: int, surplus: int = 1) -> WorkSet:
+    """Room for ``count`` working sets: a `WorkSet` whose arrays all have one more axis, for `pick`.
+
+    A shortlist has room for ``surplus`` times as many candidates as there are members.
+    """
+    residual, short = np.empty((count, columns)), allocate_lists(count, surplus * members)
     members = (members + 15) // 16 * 16 + 8  # loops run to a multiple of 8; odd cache lines avoid conflicts
     score, free, shift = np.zeros((3, count, members))
     weight, sign, direction, spare = np.zeros((4, count, active + 8))
@@ -87,7 +95,7 @@ def allocate(count: int, active: int, members: int, columns: int, stored: Stored
     by_active = support, place, slot, weight, sign, direction, spare
     matrices = np.empty((count, active, members)), np.empty((count, active, active + 8))
     return WorkSet(
-        np.zeros((count, 1), STATE), *by_member, *by_active, *matrices, np.empty((count, columns)), stored
+        np.zeros((count, 1), STATE), *by_member, *by_active, *matrices, residual, short, NOTHING_STORED
     )
 
 
@@ -110,6 +118,7 @@ def pick(sets: WorkSet, i: int) -> WorkSet:
         sets.columns[i],
         sets.factor[i],
         sets.residual[i],
+        pick_list(sets.short, i),
         sets.stored,
     )
 
