@@ -124,7 +124,7 @@ def test_an_error_is_one_line_and_changes_no_file(file, args, cause, capsys, mon
 
 def test_a_wrong_option_is_one_line(capsys):
     with pytest.raises(SystemExit, match="2"):
-        main(["cluster", "a.csv"])
+        main(["cluster", "a.csv", "--clusters", "many"])
     [line] = capsys.readouterr().err.splitlines()
     assert "--clusters" in line
 

@@ -56,7 +56,9 @@ class PointView:
         if not labels.any() or not self.has_cells:
             return None
         rival = kmeans(self.components, int(labels.max()) + 1, seed).labels[-1]
-        return rival if np.sum(self._merits(rival) > self._merits(labels) + 1e-9) >= 2 else None
+        ours, theirs = self._merits(labels), self._merits(rival)
+        # k-means may spend a cluster on a few far rows, which wins on the points but has next to no modularity.
+        return rival if np.sum(theirs > ours + 1e-9) >= 2 and theirs[-1] > ours[-1] / 2 else None
 
     def _merits(self, labels: np.ndarray) -> np.ndarray:
         """The share of the points' variance that some clusters explain, their silhouette and their modularity."""

@@ -79,7 +79,8 @@ class Features:
         """Return (3, clusters, columns): the means inside and outside each cluster, and their `Trait.strength`."""
         values, sizes = self.values, np.bincount(clusters)[:, None]
         if sparse.issparse(values):
-            origin, unit, counts = 0.0, 1.0, sizes * np.ones(values.shape[1])
+            origin, unit = np.zeros(values.shape[1]), np.ones(values.shape[1])
+            counts = sizes * unit
             squares = np.ravel(values.power(2).sum(axis=0))
         else:
             known = ~np.isnan(values)

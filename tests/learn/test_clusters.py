@@ -56,6 +56,13 @@ def test_idle_categories_do_not_take_the_clusters():
     )
 
 
+def test_a_far_row_does_not_win_a_cluster_for_k_means():
+    table = pd.DataFrame(
+        {"age": [23, 25, 24, 61, 58, 64], "pay": [21, 24, 22, 58, 9500, 61], "town": list("aabccd")}
+    )
+    assert SpectralClustering(2).fit_predict(table).tolist() == [0, 0, 0, 1, 1, 1]
+
+
 def test_a_graph_that_is_asked_for_decides_alone():
     model = SpectralClustering(3, "knn").fit(with_idle_categories()[0])
     assert np.array_equal(model.labels_, spectral_clustering(model.graph_, 3).labels)
