@@ -11,10 +11,11 @@ from l1core.ui.cards import cards
 from l1core.ui.exports import export_fold, prediction_columns, results_table
 from l1core.ui.new_rows import new_rows_fold
 from l1core.ui.page import begin
+from l1core.ui.settings import AUTO
 from l1core.ui.stage import chart
 
 scene = begin("Label", "Answer with the keys 1 to 9. The rows that would teach the most come first.")
-scene = scene.hiding_nothing_of_own()
+scene = scene.hiding_nothing_of_own().with_settings(graph=AUTO)
 graph = runs.chosen_graph(scene)
 features = runs.features(scene, graph)
 result = runs.classification(scene, graph)

@@ -43,5 +43,6 @@ def estimate_plot(estimates: Mapping[int, float]) -> Plot:
     curve = style.line(
         list(estimates), list(estimates.values()), style.BLUE, "estimate", mode="lines+markers"
     )
-    layout = style.layout(style.axis("labels", tickformat="d"), style.axis(tickformat=".0%"))
+    x = style.axis("labels", dtick=1 + (max(estimates) - min(estimates)) // 6)
+    layout = style.layout(x, style.axis(tickformat=".0%", range=[min(estimates.values()) - 0.08, 1.01]))
     return Plot([curve], layout, "Estimated accuracy", "the mean confidence on the unlabelled rows")

@@ -11,17 +11,22 @@ from l1core.learn.baseline import LEVEL, compare_with_baseline, logistic_baselin
 from l1core.learn.kmeans_baseline import kmeans_baseline
 from l1core.learn.scores import accuracy, cluster_scores
 from l1core.selection.cross_validation import cross_val_predict, deal_folds
-from l1core.ui import text
+from l1core.ui import state, text
 from l1core.ui.scene import Scene
+from l1core.ui.settings import AUTO
 
 Predict = Callable[[np.ndarray], np.ndarray]
 
 
-def _say(graph: Graph, score: float, baseline_name: str, baseline: float, measure: str) -> None:
+def _say(scene: Scene, graph: Graph, score: float, baseline_name: str, baseline: float, measure: str) -> None:
     name = f"the {KINDS[graph.recipe.kind].title} graph" if graph.recipe else "your graph"
     sentence = f"{compare_with_baseline(name, score, baseline_name, baseline)} {measure}".strip()
     if baseline > score + LEVEL:
-        st.markdown(f":orange[:material/warning:] **{sentence}**")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":orange[:material/warning:] **{sentence}**")
+            if scene["graph"] != AUTO:
+                help = "Let the library choose the graph, as the command does."
+                st.button("Try Auto", type="tertiary", on_click=lambda: state.change(graph=AUTO), help=help)
     else:
         text.notes([sentence])
 
@@ -37,7 +42,14 @@ def of_classifier(scene: Scene, graph: Graph, labels: np.ndarray, predict: Predi
         plain = scene.remember(
             "Fitting the baseline", given.tobytes(), lambda: logistic_baseline(points, given)
         )
-        _say(graph, accuracy(truth[hidden], labels[hidden]), name, accuracy(truth[hidden], plain[hidden]), "")
+        _say(
+            scene,
+            graph,
+            accuracy(truth[hidden], labels[hidden]),
+            name,
+            accuracy(truth[hidden], plain[hidden]),
+            "",
+        )
     elif sizes.max() > 1:
         fold = deal_folds(given, 0)
 
@@ -50,7 +62,7 @@ def of_classifier(scene: Scene, graph: Graph, labels: np.ndarray, predict: Predi
 
         plain_score = score(name, lambda shown: logistic_baseline(points, shown))
         measure = f"Both are cross-validated on the {sizes.sum():,} labels."
-        _say(graph, score((graph.recipe, key), predict), name, plain_score, measure)
+        _say(scene, graph, score((graph.recipe, key), predict), name, plain_score, measure)
 
 
 def of_clusters(scene: Scene, graph: Graph, labels: np.ndarray, k: int) -> None:
@@ -59,7 +71,7 @@ def of_clusters(scene: Scene, graph: Graph, labels: np.ndarray, k: int) -> None:
     plain = scene.remember("Running k-means", k, lambda: kmeans_baseline(scene.points, k))
     if scene.has_classes:
         ours, theirs = (cluster_scores(scene.data.y, found).accuracy for found in (labels, plain))
-        _say(graph, ours, "k-means", theirs, "")
+        _say(scene, graph, ours, "k-means", theirs, "")
     else:
         same = cluster_scores(plain, labels).accuracy
         text.notes(

@@ -74,8 +74,10 @@ def _doubt(scene: Scene, result: Classification, point: int) -> str:
         scene.classes[scene.given[point]],
         scene.classes[result.alternative[point]],
     )
-    details = escape("\n".join(f"{name}: {value}" for name, value in cells(data, point)[:12]))
-    name = f'<span title="{details}">{escape(f"{data.id_name} {data.ids[point]}")}</span>'
+    about = (
+        "" if data.image_shape else escape(", ".join(f"{name} {value}" for name, value in cells(data, point)))
+    )
+    name = f'<span title="{about}">{escape(f"{data.id_name} {data.ids[point]}")}<small>{about}</small></span>'
     buttons = _button("confirm", given, f"Keep {escape(given)}") + _button(
         "label", other, f"Change to {escape(other)}"
     )

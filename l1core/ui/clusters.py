@@ -22,7 +22,9 @@ def counts_fold(scene: Scene, graph: Graph) -> None:
             text.table(
                 {
                     "Clusters": [count.n_clusters for count in counts.counts],
-                    "Support": [f"{count.support:.0%}" for count in counts.counts],
+                    "Support": [
+                        "–" if np.isnan(count.support) else f"{count.support:.0%}" for count in counts.counts
+                    ],
                     "Stability": [
                         "–" if np.isnan(count.stability) else f"{count.stability:.2f}"
                         for count in counts.counts
