@@ -14,13 +14,10 @@ _MODULES = {
     "graphs.diagnostics": ["diagnose"],
     "selection.sweep": ["sweep"],
     "lasso.lars": ["lars_path"],
-    "estimators": [
-        "SpectralClustering",
-        "GraphClassifier",
-        "LabelPropagation",
-        "LaplacianRLS",
-        "L1GraphTransformer",
-    ],
+    "estimators.classifiers": ["GraphClassifier", "LabelPropagation"],
+    "estimators.clustering": ["SpectralClustering"],
+    "estimators.rls": ["LaplacianRLS"],
+    "estimators.transformer": ["L1GraphTransformer"],
     "_numeric.work": ["running", "Cancelled"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -58,5 +58,5 @@ lines = [
 ]
 if scene.has_classes:
     lines.append("print(f'accuracy {cluster_scores(data.y, result.labels).accuracy:.1%}')")
-table = results_table(scene, graphs, [{"cluster": result.labels + 1} for result in results])
+table = results_table(scene, graphs, lambda i: {"cluster": results[i].labels + 1})
 export_fold(scene, graphs, scripts.for_each(graphs, *lines), {"clusters": table})

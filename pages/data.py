@@ -41,7 +41,12 @@ with form:
     if scene.own and len(data) < len(scene.whole):
         st.info("The app works on a sample. For every row, use the command line: `l1core --help`.")
     if scene["data"] == "drawn":
-        download("Points (CSV)", results_table(scene, [], []), "drawing.csv", "Each point's class, x and y.")
+        download(
+            "Points (CSV)",
+            results_table(scene, [], lambda _: {}),
+            "drawing.csv",
+            "Each point's class, x and y.",
+        )
 
 if source == "draw":
     with picture:

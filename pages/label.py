@@ -46,9 +46,11 @@ if scene.has_points and (fold := controls.open_fold("Does the graph help?", "bas
 if scene.has_labels:
     new_rows_fold(
         scene,
-        lambda X: prediction_columns(scene, result.extend(graph.link(X), runs.preparation_of(graph)(X))),
+        lambda X: prediction_columns(scene, graph, runs.extended(scene, graph, X).labels, X),
         (graph.recipe, "blend"),
     )
     code = scripts.classifying(scene, [graph], "classify(node_features(graph), given)")
-    table = results_table(scene, [graph], [prediction_columns(scene, result)], whole_rows=True)
+    table = results_table(
+        scene, [graph], lambda _: prediction_columns(scene, graph, result.labels), whole_rows=True
+    )
     export_fold(scene, [graph], code, {"predictions": table})

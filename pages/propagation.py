@@ -45,13 +45,13 @@ text.notes([*reasons, *notes, *learning.label_notes(scene)])
 
 new_rows_fold(
     scene,
-    lambda X: prediction_columns(scene, results[0].extend(graphs[0].link(X))),
+    lambda X: prediction_columns(scene, graphs[0], results[0].extend(graphs[0].link(X)).labels, X),
     (graphs[0].recipe, method),
 )
-columns = [prediction_columns(scene, result) for result in results]
 code = scripts.classifying(
     scene,
     graphs,
     scripts.call("propagate", "graph", "given", method=scene["method"]),
 )
-export_fold(scene, graphs, code, {"predictions": results_table(scene, graphs, columns)})
+table = results_table(scene, graphs, lambda i: prediction_columns(scene, graphs[i], results[i].labels))
+export_fold(scene, graphs, code, {"predictions": table})

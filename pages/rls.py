@@ -2,14 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from l1core.data.dataset import UNLABELLED
-from l1core.data.export import class_names
 from l1core.figures.rls import Fitted, rls_steps
 from l1core.learn.rls import laplacian_rls
 from l1core.ui import baseline, controls, learning, runs, scripts, text
-from l1core.ui.exports import export_fold, results_table
+from l1core.ui.exports import export_fold, prediction_columns, results_table
 from l1core.ui.new_rows import new_rows_fold
 from l1core.ui.page import begin, require_points, tutorial_button
 from l1core.ui.scene import describe
@@ -64,18 +64,15 @@ text.notes([*reasons, *notes, *learning.label_notes(scene)])
 
 def classes_of(X: Any) -> dict[str, Any]:
     values = fit.decision(runs.rls_preparation(scene, first)(X))
-    return {"prediction": class_names(scene.classes, fit.classify(values))}
+    return prediction_columns(scene, first, fit.classify(values), X)
 
 
 new_rows_fold(scene, classes_of, (first.recipe, str(options)))
-columns = [{"prediction": class_names(scene.classes, path[-1].labels)} for path in paths]
 straight = scripts.call(
     "preparation_for", "graph.preparation", kernel=scene["boundary"], metric=scene["metric"]
 )
 learner = scripts.call("laplacian_rls", f"{straight}(X)", "graph", "given", **options)
-export_fold(
-    scene,
-    graphs,
-    scripts.classifying(scene, graphs, learner),
-    {"predictions": results_table(scene, graphs, columns)},
-)
+# As in the library, given labels are kept, even where the boundary leaves one on the wrong side.
+kept = [np.where(scene.given == UNLABELLED, path[-1].labels, scene.given) for path in paths]
+table = results_table(scene, graphs, lambda i: prediction_columns(scene, graphs[i], kept[i]))
+export_fold(scene, graphs, scripts.classifying(scene, graphs, learner), {"predictions": table})

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from l1core.data.dataset import UNLABELLED, Dataset
+from l1core.data.dataset import Dataset
 from l1core.data.export import class_names, results_csv
 from l1core.data.wording import counted, listing
 from l1core.graphs.graph import Graph
 from l1core.learn.baseline import compare_with_baseline, logistic_baseline
 from l1core.learn.blend import Classification, blend
+from l1core.learn.blend.classification import CalibratedPrediction
 from l1core.learn.classifiers import CLASSIFIERS
 from l1core.learn.labels import encode_labels
 from l1core.learn.propagation import Prediction
@@ -94,10 +95,8 @@ def _by_neighbours(result: Any, labels: np.ndarray, X: Any, links: Any) -> np.nd
     return Prediction(classes, links @ Y).labels
 
 
-def _chances(judge: Prediction, labels: np.ndarray) -> np.ndarray:
-    """The chance of each row's class, or NaN where it has none."""
-    chances = np.sum(judge.probabilities, axis=1, where=labels[:, None] == judge.classes)
-    return np.where(labels == UNLABELLED, np.nan, chances.round(DECIMALS))
+def _chances(judge: CalibratedPrediction, labels: np.ndarray) -> np.ndarray:
+    return judge.chance_of(labels).round(DECIMALS)
 
 
 def _against_baseline(method: str, fit: Callable[[np.ndarray], Any], graph: Graph, y: np.ndarray) -> str:

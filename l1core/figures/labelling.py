@@ -16,6 +16,8 @@ KEYS = (
     Key("this row", style.ALERT, "◎", 100),
     Key("fainter is less sure", style.faded(style.BLUE, 0.3), "●", 0),
 )
+# The labels a class from which the confidence has been found to be reliable.
+ENOUGH = 10
 
 
 def labelling_plot(
@@ -36,6 +38,8 @@ def labelling_plot(
         title = f"{counted(len(rows), 'label')}: about {min(result.accuracy, 0.99):.0%} of the other rows are predicted rightly"
     truth = hidden_accuracy(where, given, result.labels) if len(rows) else ""
     subtitle = f"in fact, {truth}" if truth else "Click any point to label it next."
+    if not (truth or np.isnan(result.accuracy)) and len(rows) < ENOUGH * len(result.classes):
+        subtitle = f"With under {ENOUGH} labels a class, this estimate is rough and often too high."
     return where.plot(traces, title, subtitle, legend=(*class_keys(classes), *KEYS))
 
 

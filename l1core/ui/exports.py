@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from l1core.data import export
 from l1core.graphs.graph import Graph
-from l1core.ui import scripts
+from l1core.ui import runs, scripts
 from l1core.ui.controls import open_fold
 from l1core.ui.scene import Scene, describe, kind_of
 
@@ -59,14 +60,22 @@ def export_fold(
         st.code(text, language="python", wrap_lines=True)
 
 
-def prediction_columns(scene: Scene, result: Any) -> dict[str, Any]:
-    return {"prediction": export.class_names(scene.classes, result.labels), "confidence": result.confidence}
+def prediction_columns(scene: Scene, graph: Graph, labels: np.ndarray, new: Any = None) -> dict[str, Any]:
+    """A learner's classes for the points or for ``new`` rows. As in the command, the graph classifier says how sure they are."""
+    judge = runs.classification(scene, graph) if new is None else runs.extended(scene, graph, new)
+    return {
+        "prediction": export.class_names(scene.classes, labels),
+        "confidence": judge.chance_of(labels).round(4),
+    }
 
 
 def results_table(
-    scene: Scene, graphs: Sequence[Graph], columns: Sequence[Mapping[str, Any]], whole_rows: bool = False
+    scene: Scene,
+    graphs: Sequence[Graph],
+    columns: Callable[[int], Mapping[str, Any]],
+    whole_rows: bool = False,
 ) -> Callable[[], bytes]:
-    """One row a point, with each graph's columns; those of a second graph are named after it.
+    """One row a point, with the ``columns`` for each graph's number; those of a second graph are named after it.
 
     ``whole_rows`` adds the given labels and the features, as a drawing always has them since no file holds it.
     """
@@ -74,8 +83,8 @@ def results_table(
     def content() -> bytes:
         named = {
             f"{name} ({kind_of(graph)})" if i else name: values
-            for i, (graph, own) in enumerate(zip(graphs, columns, strict=True))
-            for name, values in own.items()
+            for i, graph in enumerate(graphs)
+            for name, values in columns(i).items()
         }
         if whole_rows or scene["data"] == "drawn":
             named["label"] = export.class_names(scene.classes, scene.given if whole_rows else scene.data.y)

@@ -8,6 +8,7 @@ from scipy import sparse
 from l1core.data.preparation import Preparation
 from l1core.graphs.graph import Graph
 from l1core.learn.blend import Classification, NodeFeatures, classify, node_features
+from l1core.learn.blend.classification import CalibratedPrediction
 from l1core.learn.cluster_count import ClusterCounts, count_clusters
 from l1core.learn.clusters import find_clusters
 from l1core.learn.cuts import minimum_cut
@@ -82,6 +83,11 @@ def classification(scene: Scene, graph: Graph) -> Classification:
     return scene.remember(
         "Classifying", (graph.recipe, given.tobytes()), lambda: classify(described, given), keep=False
     )
+
+
+def extended(scene: Scene, graph: Graph, new: Any) -> CalibratedPrediction:
+    """The graph classifier's answer for new rows."""
+    return classification(scene, graph).extend(graph.link(new), preparation_of(graph)(new))
 
 
 def splits(scene: Scene, graph: Graph) -> dict[str, np.ndarray]:

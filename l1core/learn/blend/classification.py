@@ -8,6 +8,7 @@ import numpy as np
 
 from l1core._numeric.work import serial_blas
 from l1core.data.arrays import as_count
+from l1core.data.dataset import UNLABELLED
 from l1core.graphs.graph import as_links
 from l1core.learn.blend.features import NodeFeatures, random_walk
 from l1core.learn.blend.queries import next_nodes
@@ -24,6 +25,11 @@ class CalibratedPrediction(Prediction):
     def confidence(self) -> np.ndarray:
         """(N,) the chance that each point's class is right, or 0 where it has none."""
         return self.probabilities.max(axis=1, initial=0)
+
+    def chance_of(self, labels: np.ndarray) -> np.ndarray:
+        """(N,) the chance of a class for each point, such as another learner's answer; NaN for -1."""
+        chances = np.sum(self.probabilities, axis=1, where=labels[:, None] == self.classes)
+        return np.where(labels == UNLABELLED, np.nan, chances)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""The learners and the L1 graph as scikit-learn estimators."""
