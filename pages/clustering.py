@@ -39,9 +39,10 @@ cuts = [
     if (splits := runs.splits(scene, graph))
 ]
 player([first, *cuts, *rest], "clustering", above=14.7)
-baseline.of_clusters(scene, graphs[0], results[0].labels, k)
+if results[0].assignment != "points":  # Otherwise these are k-means' own clusters, as a note says.
+    baseline.of_clusters(scene, graphs[0], results[0].labels, k)
 text.notes([*reasons, *(note for result in results for note in result.notes)])
-counts_fold(scene, graphs[0])
+counts_fold(scene)
 descriptions_fold(scene, graphs[0], results[0].labels)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from l1core.data.export import rows_csv
+from l1core.data.wording import counted
 from l1core.figures.sweep import sweep_plots
 from l1core.ui import controls, in_use, sweeps, text
 from l1core.ui.exports import export_fold
@@ -44,7 +45,7 @@ result = sweep.collect([trial for trials in done.values() for trial in trials])
 
 def load_clicked(click: Click) -> None:
     if "trace" in click:
-        sweeps.load_cell(scene, sweep, click["trace"], sweeps.cell_at(sweep, click["trace"], click["at"]))
+        sweeps.load_cell(scene, click["trace"], sweeps.cell_at(sweep, click["trace"], click["at"]))
 
 
 chart(sweep_plots(result, mark_best=len(done) == total), "sweep", above=18, on_click=load_clicked)
@@ -58,14 +59,16 @@ if len(done) == total:
         type="primary",
         width="stretch",
         on_click=sweeps.load_cell,
-        args=(scene, sweep, best.graph, best.settings),
+        args=(scene, best.graph, best.settings),
         help="Use the winning graph, at its starred setting, on every page.",
     )
-    spread = "samples of the points" if sweep.learner == "clustering" else "draws of the labels"
+    spread = f"{counted(sweep.seeds, 'sample')} of the points"
+    if sweep.learner != "clustering":
+        spread = f"{counted(sweep.seeds, 'draw')} of the labels"
     text.notes(
         [
             EXPLAINED[sweep.score],
-            f"The graphs are those of the comparison page; the spread is over {sweep.seeds} {spread}.",
+            f"The graphs are those of the comparison page; the spread is over {spread}.",
             *sweeps.label_notes(scene, sweep),
         ]
     )

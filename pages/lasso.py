@@ -45,6 +45,11 @@ lasso, key = cast(LassoGraph, graph.lasso), (graph.recipe, point)
 if view != "race":
     explain_missing_point(scene, "this is the first")
     with st.container():
+        if graph.empty[point]:
+            st.info(
+                "This row is empty, so it has nothing to be compared by and gets no edge. Choose another."
+            )
+            st.stop()
         if reason := lambda_note(lasso, point):
             st.info(reason)
 

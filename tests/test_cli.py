@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import re
 import subprocess
 import sys
 
@@ -192,6 +193,13 @@ def test_the_preparation_can_be_overruled(run, tmp_path, capsys):
     assert "metric='cosine'" in capsys.readouterr().err
     assert main(["graph", str(file), "--treat", "weight=text"]) == 1
     assert "'weight', which is not a feature" in capsys.readouterr().err
+
+
+def test_a_node_that_no_label_reaches_counts_as_wrong_in_the_estimate(tmp_path, capsys):
+    (tmp_path / "edges.csv").write_text("source,target\na,b\nc,d\ne,f\n")
+    (tmp_path / "known.csv").write_text("id,label\na,x\nc,y\n")
+    assert main(["propagate", str(tmp_path / "edges.csv"), "--metadata", str(tmp_path / "known.csv")]) == 0
+    assert 25 <= int(re.search(r"About (\d+)%", capsys.readouterr().err)[1]) <= 50
 
 
 def in_shell(script, file):

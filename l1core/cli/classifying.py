@@ -36,9 +36,8 @@ def classify_file(
     confidence = _chances(judge, labels)
     sentences = list(result.notes)
     if len(judge.classes) > 1 and not judge.given.all():
-        sentences.append(
-            f"About {confidence[~judge.given].mean():.0%} of the unlabelled rows are likely to be right."
-        )
+        expected = np.nan_to_num(confidence[~judge.given]).mean()
+        sentences.append(f"About {min(expected, 0.99):.0%} of the unlabelled rows are likely to be right.")
     if len(judge.doubted):
         sentences.append(
             f"{counted(len(judge.doubted), 'label')} may be wrong (see --doubt): {listing(data.ids[judge.doubted].tolist())}."
@@ -102,8 +101,8 @@ def _chances(judge: CalibratedPrediction, labels: np.ndarray) -> np.ndarray:
 def _against_baseline(method: str, fit: Callable[[np.ndarray], Any], graph: Graph, y: np.ndarray) -> str:
     """Cross-validate the method and logistic regression on the given labels, and say which did better."""
     fold = deal_folds(y, seed=0)
-    if graph.points is None or fold.max() < 1:
-        raise ValueError("--baseline needs a table of features, and two labels in some class.")
+    if graph.points is None or fold.max() < 1 or len(set(y[y >= 0])) < 2:
+        raise ValueError("--baseline needs a table of features, two classes, and two labels in one of them.")
     ours = cross_val_predict(lambda shown: fit(shown).labels, y, fold)
     plain = cross_val_predict(lambda shown: logistic_baseline(graph.points, shown), y, fold)
     # The standard error of the difference comes from the labels that only one of the two gets right.

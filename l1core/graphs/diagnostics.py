@@ -40,7 +40,7 @@ def diagnose(graph: Any, y: np.ndarray | None = None) -> Diagnostics:
         near, far = np.repeat(y, degrees), y[affinity.indices]
         known = affinity.data * ((near >= 0) & (far >= 0))
         if known.any():
-            within = float(known[near == far].sum() / known.sum())
+            within = float(1 - known[near != far].sum() / known.sum())
             edges_within = np.count_nonzero(known[near == far]) / np.count_nonzero(known)
     components = int(components_by_size(affinity).max()) + 1
     return Diagnostics(

@@ -18,6 +18,8 @@ from l1core.learn.point_view import PointView
 
 # Every count up to SMALL is tried, and of the larger ones the SHORTLIST with the widest eigengaps.
 SMALL, SHORTLIST = 8, 5
+# Fewer points than this are not counted as a cluster.
+FEWEST = 3
 # The search goes up to FIRST_REACH, and on to LAST_REACH if the clusters do not seem to end there.
 FIRST_REACH, LAST_REACH = 48, 192
 # No cut through one cloud leaks less than about 0.2 times the root of the next eigenvalue.
@@ -80,7 +82,7 @@ def count_clusters(graph: Any, *, trials: int = 4, seed: int = 0) -> ClusterCoun
     Count(n_clusters=3, support=1.0, stability=1.0)
     """
     graph = in_value_order(as_graph(graph))[0]
-    most = min(len(graph.duplicates.first), int(np.count_nonzero(graph.affinity.getnnz(axis=1))) // 3)
+    most = min(len(graph.duplicates.first), int(np.count_nonzero(graph.affinity.getnnz(axis=1))) // FEWEST)
     if most < 2:
         return ClusterCounts((Count(1, np.nan, np.nan),), "There are too few joined points for two clusters.")
     for reach in (FIRST_REACH, LAST_REACH):
@@ -149,7 +151,7 @@ class _Search:
 
     def _judge(self, k: int) -> _Candidate:
         A, labels, (last, following) = self.graph.affinity, self.partition(k), self.values[k - 1 : k + 1]
-        n_clusters = max(1, int(np.sum(np.bincount(labels) >= least_size(len(labels), k))))
+        n_clusters = max(1, int(np.sum(np.bincount(labels) >= max(FEWEST, least_size(len(labels), k)))))
         leak = largest_leak(A, labels) / np.sqrt(following) if following > ZERO and labels.any() else np.inf
         silhouette = self.view.silhouette(labels) if self.view else 1.0
         knit = max(modularity(A, labels), 0)

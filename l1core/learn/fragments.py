@@ -12,8 +12,12 @@ from l1core.neighbors.search import nearest
 
 
 def least_size(n: int, k: int) -> float:
-    """The fewest points in one of k clusters: 2, or the smaller of m / 20 and sqrt(m) / 2 for m = n / k."""
-    return max(2, min(n / k / 20, np.sqrt(n / k) / 2))
+    """The fewest points in one of k clusters: the smaller of m / 20 and sqrt(m) / 2 for m = n / k.
+
+    One point is never a cluster, and from m = 20 nor is a pair.
+    """
+    m = n / k
+    return max(3 if m >= 20 else 2, min(m / 20, np.sqrt(m) / 2))
 
 
 def core_spectrum(graph: Graph, k: int, extra: int, kind: str) -> tuple[np.ndarray, np.ndarray, Spectrum]:

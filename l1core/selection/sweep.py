@@ -159,7 +159,8 @@ class Sweep:
 
     def _with_noise(self, level: float, seed: int) -> tuple[Any, np.ndarray]:
         if self.noisy:
-            return self.noisy(level, seed)
+            X, y = self.noisy(level, seed)
+            return X, self.y if y is None else y
         if isinstance(self.X, Points):
             return Points(add_noise(self.X.X, level, seed), self.X.preparation), self.y
         return add_noise(self.X, level, seed), self.y

@@ -14,9 +14,9 @@ from l1core.ui.cards import picture
 from l1core.ui.scene import Scene
 
 
-def counts_fold(scene: Scene, graph: Graph) -> None:
+def counts_fold(scene: Scene) -> None:
     if fold := controls.open_fold("How many clusters are there?", "counts", scene.own is not None):
-        counts = runs.cluster_counts(scene, graph, with_stability=True)
+        counts = runs.cluster_counts(scene, with_stability=True)
         with fold:
             text.notes([counts.reason])
             text.table(
@@ -32,8 +32,9 @@ def counts_fold(scene: Scene, graph: Graph) -> None:
                 }
             )
             st.caption(
-                "Support is relative to the best count. Stability is the agreement (adjusted Rand index) with the "
-                "clusters found without a random fifth of the points: 1 is the same, and 0 is chance."
+                "These are found on the automatic graph. Support is relative to the best count. Stability is the "
+                "agreement (adjusted Rand index) with the clusters found without a random fifth of the points: "
+                "1 is the same, and 0 is chance."
             )
 
 

@@ -54,7 +54,9 @@ def first_graph(scene: Scene, given: np.ndarray | None) -> Graph:
     return chosen_graph(scene, given) if scene["graph"] == AUTO else scene.graph(scene["graph"])
 
 
-def cluster_counts(scene: Scene, graph: Graph, with_stability: bool = False) -> ClusterCounts:
+def cluster_counts(scene: Scene, with_stability: bool = False) -> ClusterCounts:
+    """The library's counts, on the graph that it chooses, so that they do not jump as a slider moves."""
+    graph = chosen_graph(scene)
     options: dict[str, Any] = {} if with_stability else {"trials": 0}
     return scene.remember(
         "Counting the clusters", (graph.recipe, with_stability), lambda: count_clusters(graph, **options)
@@ -62,14 +64,10 @@ def cluster_counts(scene: Scene, graph: Graph, with_stability: bool = False) -> 
 
 
 def cluster_count(scene: Scene) -> int:
-    """The setting; by default the number of classes or, without two, the count that the graph supports best."""
+    """The setting; by default the number of classes or, without two, the library's count."""
     count = scene["clusters"]
     if count == AUTO:
-        count = (
-            len(scene.data.classes)
-            if scene.has_classes
-            else cluster_counts(scene, first_graph(scene, None)).best
-        )
+        count = len(scene.data.classes) if scene.has_classes else cluster_counts(scene).best
     return int(min(count, len(scene.data), (SETTINGS["clusters"].span or (0, 0))[1]))
 
 

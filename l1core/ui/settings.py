@@ -244,7 +244,7 @@ SETTINGS = {
     ),
     "clusters": Setting(
         "Clusters",
-        "How many clusters to find; at first, the number of classes or, without any, the count that the graph supports best.",
+        "How many clusters to find; at first, the number of classes or, without any, the count found on the automatic graph.",
         AUTO,
         span=(1, 200),
     ),

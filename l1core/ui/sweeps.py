@@ -18,7 +18,7 @@ from l1core.selection.sweep_results import CONDITIONS, Trial
 from l1core.ui import in_use, runs, scripts, state
 from l1core.ui.in_use import ladder
 from l1core.ui.scene import Scene
-from l1core.ui.settings import AUTO, DEFAULTS
+from l1core.ui.settings import DEFAULTS
 from l1core.ui.work import cached
 
 # Seconds of work between redraws.
@@ -80,7 +80,7 @@ def _swept(scene: Scene) -> list[str]:
 def unswept(scene: Scene) -> Scene:
     """The scene without all that loading a cell changes, so that a click does not start a new sweep."""
     swept = {name: DEFAULTS[name] for name in _swept(scene) if name in DEFAULTS}
-    return scene.with_settings(match=False, graph=_panels(scene)[0], **swept)
+    return scene.with_settings(match=False, **swept)
 
 
 def arguments(scene: Scene) -> tuple[dict[str, Sequence[float]], dict[str, Any]]:
@@ -175,7 +175,7 @@ def cell_at(sweep: Sweep, kind: str, at: int | list[int]) -> dict[str, float]:
     return {name: values[i] for (name, values), i in zip(axes.items(), places, strict=True)}
 
 
-def load_cell(scene: Scene, sweep: Sweep, kind: str, cell: Mapping[str, float]) -> None:
+def load_cell(scene: Scene, kind: str, cell: Mapping[str, float]) -> None:
     """Make a cell's settings the app's. Noise and fewer labels are trials, which a visitor's own data is spared."""
     changes: dict[str, Any] = {name: value for name, value in cell.items() if name not in CONDITIONS}
     message = "These settings are now loaded on every page."
@@ -185,7 +185,5 @@ def load_cell(scene: Scene, sweep: Sweep, kind: str, cell: Mapping[str, float]) 
         message = (
             "The graph's settings are now loaded on every page. Your data and its labels stay as they are."
         )
-    if sweep.learner == "clustering" and scene["clusters"] == AUTO and not scene.has_classes:
-        changes["clusters"] = sweep.n_clusters
     state.change(graph=kind, match=False, **changes)
     st.toast(message)

@@ -22,6 +22,7 @@ from l1core.ui.scene import Scene
 from l1core.ui.server import PAGES
 from l1core.ui.settings import DEFAULTS, SETTINGS
 from l1core.ui.text import literal
+from tests.app import samples
 
 TABLE = "name;a;b;kind\n" + "".join(
     f"p{i};{i % 2 * 9 + i / 50:.2f};{i * 7 % 5},5;{['*x*', '<b>y', '', ''][i % 4]}\n".replace(".", ",")
@@ -261,6 +262,20 @@ def test_the_script_prints_the_accuracy_on_the_screen(page):
     shown = [re.search(r"[\d.]+%", plot["subtitle"])[0] for plot in steps(app)[-1]["plots"][:2]]
     assert "100.0%" not in shown
     assert re.findall(r"[\d.]+%", run_script(app)) == shown
+
+
+def test_the_script_of_a_noise_sweep_runs_without_labels(tmp_path, monkeypatch):
+    (tmp_path / "bare.csv").write_text(
+        table := "mass\n" + "".join(f"{i % 2 * 9 + i / 70}\n" for i in range(40))
+    )
+    monkeypatch.chdir(tmp_path)
+    app = switch(upload(visit(sweep="noise", values=3, seeds=1), "bare.csv", table), "explore")
+    assert run_script(app).strip() == app.success[0].value
+
+
+def test_an_empty_row_is_said_to_be_empty_on_the_lasso_page():
+    app = upload(visit(view="path"), "texts.csv", samples.texts() + b",north\n")
+    assert "This row is empty" in widget(switch(app, "lasso"), "point").set_value(91).run().info[0].value
 
 
 def test_the_scripts_of_an_upload_and_a_sweep_reproduce_them(tmp_path, monkeypatch):

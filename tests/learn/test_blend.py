@@ -264,3 +264,12 @@ def test_a_sweep_says_whether_a_graph_helps():
         result = sweep(circles.X, circles.y, {"k": [10]}, graphs=["knn"], learner=learner)
         assert result.baseline.mean < 0.7 and f"{name} is behind" in result.verdict
     assert sweep(circles.X, None, {"k": [10]}, graphs=["knn"], n_clusters=2).baseline is None
+
+
+def test_one_labelled_empty_text_does_not_decide_the_others():
+    rng, words = np.random.default_rng(0), [list("abcdefgh"), list("stuvwxyz")]
+    texts = [" ".join(3 * letter for letter in rng.choice(words[i % 2], 8)) for i in range(60)]
+    y = np.r_[0, 1, 0, 1, -1, 1, [-1] * 54, 0, [-1] * 5]
+    model = GraphClassifier().fit(pd.DataFrame({"text": texts + [""] * 6}), y)
+    assert model.transduction_[:60].tolist() == [0, 1] * 30
+    assert model.confidence_[61:].tolist() == [0.5] * 5

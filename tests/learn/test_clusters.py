@@ -205,3 +205,12 @@ def test_one_cluster_has_no_traits():
 def test_what_does_not_fit_the_graph_is_refused(labels, options, message):
     with pytest.raises(ValueError, match=message):
         describe_clusters(np.ones((180, 180)), labels, **options)
+
+
+@pytest.mark.parametrize("n_clusters", [2, "auto"])
+def test_isolated_pairs_do_not_take_the_clusters_of_a_small_graph(n_clusters):
+    sides = np.arange(60) // 30
+    joined = np.random.default_rng(0).random((60, 60)) < np.where(sides[:, None] == sides, 0.3, 0.01)
+    A = sparse.block_diag([np.triu(joined, 1), *[[[0, 1], [0, 0]]] * 4]) * 1.0
+    labels = SpectralClustering(n_clusters, "precomputed").fit(A + A.T).labels_
+    assert (metrics.adjusted_rand_score(sides, labels[:60]), labels.max()) == (1, 1)

@@ -12,7 +12,7 @@ from l1core.data.dataset import DataError
 from l1core.data.table import Settings, Table
 
 # Other code pages cannot be told from these by a few labels among numbers, so they have to be named.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _HEAD = 100_000
 _COMMENTS = r"\s*(?:[#%].*\s*)*+"
 _NUMBER = r"[-+]?[\d.]+(?:e[-+]?\d+)?"

@@ -10,7 +10,7 @@ from l1core.data.limits import check_shape
 from l1core.data.table import Table
 from l1core.data.wording import counted
 
-AS_TABLE = "To read the rows as points, pass as_graph=False (--as-table)."
+AS_TABLE = "If the rows are points, read the file as a table (as_graph=False, --as-table)."
 
 
 def with_edges(

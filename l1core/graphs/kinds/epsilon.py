@@ -49,6 +49,8 @@ class Epsilon(Kind):
         rank = int(np.clip(len(rows) * (1 + 2 * edges / n), 1, len(distances) - 1))
         low = np.partition(distances, rank)
         radius = (low[:rank].max() + low[rank]) / 2
+        if edges >= n * (n - 1) / 2:
+            radius = 2 * distances.max()
         return replace(recipe, epsilon=float(radius or distances[distances > 0].min(initial=1.0)))
 
     def causes(self, recipe: "Recipe") -> dict[str, str]:

@@ -62,6 +62,7 @@ class NodeFeatures:
     walk : P = D^-1 A.
     eigenvalues : the lowest of the graph's random-walk Laplacian.
     covered : (N,) the nodes that have features. Without points, those in the smallest components have none.
+    empty : (N,) the rows with nothing in them to compare.
     order : (N,) the nodes, shuffled in a way that the order of the rows does not change; copies come last.
     group : (N,) a number that nodes share if they are copies of one point, and the graph was built from the points.
     spreads : the standard deviations of the points' columns, if the points are an array.
@@ -73,6 +74,7 @@ class NodeFeatures:
     walk: sparse.csr_matrix = field(repr=False)
     eigenvalues: np.ndarray = field(repr=False)
     covered: np.ndarray = field(repr=False)
+    empty: np.ndarray = field(repr=False)
     order: np.ndarray = field(repr=False)
     group: np.ndarray = field(repr=False)
     spreads: np.ndarray | None = field(repr=False)
@@ -112,7 +114,18 @@ def node_features(graph: Any) -> NodeFeatures:
     columns = dict(zip(blocks, map(slice, ends, ends[1:]), strict=True))
     values = np.hstack(list(blocks.values()))
     return NodeFeatures(
-        values, columns, graph, walk, eigenvalues, covered, order, group, spreads, point_map, frames
+        values,
+        columns,
+        graph,
+        walk,
+        eigenvalues,
+        covered,
+        given.empty,
+        order,
+        group,
+        spreads,
+        point_map,
+        frames,
     )
 
 

@@ -81,6 +81,8 @@ def classify(features: NodeFeatures, y: Any) -> Classification:
     probabilities = group_means(rule(features.values, points, walk), np.ones(n), features.group)
     probabilities[given] = Y[given]
     propagated, notes = _defer_to_propagation(features, probabilities, Y)
+    # An empty row says nothing, however like another empty one it is.
+    probabilities[features.empty & ~given] = Y.sum(axis=0) / given.sum()
     return result(
         probabilities,
         doubt=doubt,
