@@ -40,8 +40,8 @@ def as_points(X: Any, min_points: int = 2, *, gaps: bool = False) -> Any:
     _check_shape(points.shape, min_points)
     if sparse.issparse(points):
         return _as_sparse_points(points)
-    # One product is the quickest way to find that all is well.
-    if np.isfinite(np.vdot(points, points)):
+    # A product would be quicker, but it wakes BLAS's threads, which then spin on the cores that the solver needs.
+    if np.isfinite(points).all():
         return points
     if (bad := np.isinf(points) if gaps else ~np.isfinite(points)).any():
         row, column = np.argwhere(bad)[0]
@@ -82,7 +82,7 @@ def as_dense(X: Any) -> np.ndarray:
 
 def has_gaps(X: Any) -> bool:
     """Whether a checked matrix holds NaN."""
-    return not sparse.issparse(X) and bool(np.isnan(np.vdot(X, X)))
+    return not sparse.issparse(X) and bool(np.isnan(X.min(initial=0)))
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:
