@@ -50,6 +50,8 @@ def tasks(file: Path) -> dict[str, Callable[[], Any]]:
         "propagation": partial(propagate, A, given),
         "RLS along μ": partial(rls_path, X, A, given),
         'graph="auto", with labels': partial(choose_graph, X, given),
+        "`GraphClassifier`": partial(l1core.GraphClassifier().fit, X, given),
+        "`SpectralClustering`, finding the count": partial(l1core.SpectralClustering().fit, X),
         "sweep, 7 λ and 7 k": partial(l1core.sweep, X, data.y, grid, graphs=["l1", "knn"]),
         "edge list": partial(export.edges_csv, data, A),
         "GraphML": partial(export.graphml, data, A),
@@ -64,7 +66,7 @@ def tasks(file: Path) -> dict[str, Callable[[], Any]]:
 
 def write(file: Path, X: np.ndarray, y: np.ndarray) -> None:
     lines = (
-        ",".join([*map(str, x), f"c{label}" * int(label >= 0)])
+        ",".join([*map(str, x), f"c{label}" if label >= 0 else ""])
         for x, label in zip(X.tolist(), y, strict=True)
     )
     file.write_text("\n".join([",".join([*(f"x{j}" for j in range(X.shape[1])), "label"]), *lines]))
