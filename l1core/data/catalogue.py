@@ -1,4 +1,4 @@
-"""The built-in data: generated shapes, and the small real sets that ship with scikit-learn."""
+"""The built-in data: generated shapes and pictures, and the small real sets that ship with scikit-learn."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,20 +10,28 @@ from scipy import sparse
 from l1core.data import shapes
 from l1core.data.arrays import is_frame
 from l1core.data.dataset import UNLABELLED, Dataset, random_rows, row_numbers
-from l1core.data.limits import check_shape
+from l1core.data.limits import MAX_POINTS
+from l1core.data.pictures import camera, scenes
 
 MIN_SIZE = 5
 
 
 @dataclass(frozen=True)
 class Shape:
-    """A generated set; ``size`` is its usual number of points and ``noise`` its usual standard deviation."""
+    """A generated set.
+
+    ``noise`` is its usual standard deviation, ``size`` its usual number of points and ``max_size`` the most that
+    it can have. ``classes`` names its classes in order.
+    """
 
     title: str
     description: str
     generate: Callable[[int, float, np.random.Generator], shapes.Points]
     noise: float
     size: int = 400
+    max_size: int = MAX_POINTS
+    classes: tuple[str, ...] = tuple("ABCDE")
+    image_shape: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,24 @@ SHAPES = {
         shapes.subspaces,
         0.03,
     ),
+    "objects": Shape(
+        "Objects under changing light",
+        "Rendered pictures of eight objects, where near pictures share a light and not an object.",
+        scenes.objects,
+        0.004,
+        max_size=20_000,
+        classes=tuple(scenes.LIT),
+        image_shape=(camera.SIDE, camera.SIDE),
+    ),
+    "turntable": Shape(
+        "Objects on a turntable",
+        "Rendered pictures of five objects from all round, so that each object's pictures form a ring.",
+        scenes.turntable,
+        0.01,
+        max_size=5_000,
+        classes=tuple(scenes.TURNING),
+        image_shape=(camera.SIDE, camera.SIDE),
+    ),
 }
 
 TABLES = {
@@ -69,7 +95,7 @@ def load(
 
     Parameters
     ----------
-    size : the number of points of a shape, or of a random sample of a real set.
+    size : the number of points of a shape, up to its ``max_size``, or of a random sample of a real set.
     noise : for a shape, a multiple of its usual noise (default 1); for a real set, the ``level`` of
         `add_noise` (default 0).
     outliers : the share of points replaced by unlabelled ones, uniform over the box round the data.
@@ -119,11 +145,16 @@ def add_noise(X: Any, level: float, seed: int = 0) -> Any:
 
 
 def _generate(shape: Shape, size: int, noise: float, seed: int) -> Dataset:
-    check_shape(size, 1)
+    if size > shape.max_size:
+        raise ValueError(f"size is {size:,}; ask for at most {shape.max_size:,} points of this set.")
     X, y = shape.generate(size, noise * shape.noise, np.random.default_rng(seed))
     width = X.shape[1]
-    features = tuple("xyz"[:width]) if width <= 3 else tuple(f"x{j + 1}" for j in range(width))
-    return Dataset(shape.title, X, y, tuple("ABCDE"[: y.max() + 1]), row_numbers(size), features)
+    stem = "pixel" if shape.image_shape else "x"
+    features = tuple("xyz"[:width]) if width <= 3 else tuple(f"{stem}{j + 1}" for j in range(width))
+    # A handful of points can leave a class out.
+    present, y = np.unique(y, return_inverse=True)
+    classes = tuple(shape.classes[label] for label in present)
+    return Dataset(shape.title, X, y, classes, row_numbers(size), features, image_shape=shape.image_shape)
 
 
 def _load_real(entry: RealSet) -> Dataset:

@@ -21,7 +21,7 @@ def test_every_set_is_consistent_and_seeded(key):
     assert not np.array_equal(data.X, other.X)
 
 
-@pytest.mark.parametrize("key", sorted(SHAPES.keys() - {"subspaces"}))
+@pytest.mark.parametrize("key", sorted(SHAPES.keys() - {"subspaces", "objects"}))
 def test_classes_are_apart_at_the_usual_noise(key):
     data = load(key)
     assert neighbour_purity(data.X, data.y, 5) > 0.98

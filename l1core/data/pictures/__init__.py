@@ -1,0 +1,1 @@
+"""Pictures of objects, rendered from their surfaces."""
