@@ -8,6 +8,7 @@ import numpy as np
 
 from l1core.data.arrays import SPARSE_SHARE, as_dense, filled_share, row_squares
 from l1core.data.preparation.signs import UNCHOSEN, unchosen_share
+from l1core.graphs.subspaces import subspace_noise
 from l1core.lasso.design import standardise
 from l1core.neighbors.search import unit_of
 
@@ -76,9 +77,8 @@ class Survey:
     def kernel(self) -> str:
         """The L1 graph's kernel: "linear" where correlations between rows show the structure, or else "gaussian".
 
-        The linear kernel is blind to a row's level, size and sign. It is chosen if partners rebuild the points, the
-        typical point has one correlated at 0.75 or more, and either partners are also near (images) or they are far
-        apart but span far fewer dimensions than the whole (a union of subspaces).
+        The linear kernel is blind to a row's level, size and sign. It is chosen if partners rebuild the points and
+        either are `_telling_partners` or, as on a clean union of subspaces, rebuild them almost exactly.
         """
         if self.mixed:
             return "gaussian"
@@ -87,21 +87,32 @@ class Survey:
             return "linear"
         if not self.rebuilds:
             return "gaussian"
-        similar, distance = _correlations(standardise(self._points)), _squared_distances(self._points)
-        ranked = np.sort(similar, axis=1)
+        unit, distance = standardise(self._points), _squared_distances(self._points)
         # A point with a copy would be rebuilt from that alone, and the graph would fall into pieces.
-        copies = np.median(distance.min(axis=1)) < NEAR_COPY**2 * np.median(distance[:, :PROBES])
-        if copies or np.median(ranked[:, -1]) < 0.75:
+        if np.median(distance.min(axis=1)) < NEAR_COPY**2 * np.median(distance[:, :PROBES]):
             return "gaussian"
-        nearer = np.sum(distance < np.take_along_axis(distance, similar.argmax(axis=1)[:, None], 1), axis=1)
-        if np.quantile(nearer, 0.9) <= max(5, 0.05 * similar.shape[1]):
+        if _telling_partners(_correlations(unit), distance):
             return "linear"
-        # On a subspace of d dimensions, 1 - correlation grows with a partner's rank r as r^(2 / (d - 1)), while
-        # the mean squared correlation of points spread over D dimensions is 1 / D.
-        rank = min(RANK, similar.shape[1] - 1)
-        gaps = np.maximum(1 - ranked[:, [-rank, -1]], 1e-12)
-        local = 1 + 2 * np.log(rank) / max(np.median(np.log(gaps[:, 0] / gaps[:, 1])), 1e-12)
-        return "linear" if local * np.mean(similar**2) < 0.75 else "gaussian"
+        return "gaussian" if subspace_noise(unit, np.arange(len(unit))) is None else "linear"
+
+
+def _telling_partners(similar: np.ndarray, distance: np.ndarray) -> bool:
+    """Whether the typical probe has a partner correlated at 0.75 or more, and partners show the structure.
+
+    They do if they are also near (images), or are far apart but span far fewer dimensions than the whole (subspaces).
+    """
+    ranked = np.sort(similar, axis=1)
+    if np.median(ranked[:, -1]) < 0.75:
+        return False
+    nearer = np.sum(distance < np.take_along_axis(distance, similar.argmax(axis=1)[:, None], 1), axis=1)
+    if np.quantile(nearer, 0.9) <= max(5, 0.05 * similar.shape[1]):
+        return True
+    # On a subspace of d dimensions, 1 - correlation grows with a partner's rank r as r^(2 / (d - 1)), while
+    # the mean squared correlation of points spread over D dimensions is 1 / D.
+    rank = min(RANK, similar.shape[1] - 1)
+    gaps = np.maximum(1 - ranked[:, [-rank, -1]], 1e-12)
+    local = 1 + 2 * np.log(rank) / max(np.median(np.log(gaps[:, 0] / gaps[:, 1])), 1e-12)
+    return bool(local * np.mean(similar**2) < 0.75)
 
 
 def _correlations(unit: np.ndarray) -> np.ndarray:

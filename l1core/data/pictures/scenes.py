@@ -20,7 +20,7 @@ LIT = {
     "cube": (models.cube, 0.65),
     "mushroom": (models.mushroom, 0.0),
 }
-# No two sides of these look alike.
+# These look different from every side.
 TURNING = {
     "teapot": models.teapot,
     "mug": models.mug,
@@ -30,7 +30,7 @@ TURNING = {
 }
 
 # The lamps stand in a circle of this radius, this far in front of the wall.
-LAMPS, LAMP_RADIUS, LAMP_DISTANCE = 8, 1.1, 0.68
+LAMPS, LAMP_RADIUS, LAMP_DISTANCE = 6, 1.1, 0.68
 # The wall reflects this share of what the objects do.
 WALL = 0.75
 # The light that comes from all round, as a share of a lamp's at its brightest.
@@ -38,9 +38,9 @@ AMBIENT = 0.05
 
 
 def objects(size: int, noise: float, rng: Generator) -> Points:
-    """Matte objects on a wall, under eight lamps that are dimmed at random for each picture.
+    """Matte objects on a wall, under six lamps that are dimmed at random for each picture.
 
-    Light adds up, so the pictures of one object are weighted sums of the same eight pictures: a subspace. The lamps
+    Light adds up, so the pictures of one object are weighted sums of the same six pictures: a subspace. The lamps
     change a picture more than the object does, so near pictures share their lighting.
     """
     y, _ = spread(size, (1,) * len(LIT), rng)
@@ -52,15 +52,18 @@ def objects(size: int, noise: float, rng: Generator) -> Points:
 
 
 def turntable(size: int, noise: float, rng: Generator) -> Points:
-    """Matte objects that make one full turn under a fixed light, so that the pictures of each form a ring."""
-    y, along = spread(size, (1,) * len(TURNING), rng)
+    """Matte objects that make one turn in equal steps under a fixed light, so that the pictures of each form a ring."""
+    y, _ = spread(size, (1,) * len(TURNING), rng)
     light = np.array([-0.4, 0.6, 0.7])
     X = np.empty((size, camera.SIDE**2))
     for label, model in enumerate(TURNING.values()):
-        solid = camera.solid(model())
-        for row in np.flatnonzero(y == label):
+        # Standing off the axis keeps an object's front and back from looking alike.
+        solid = camera.solid([0.87 * surface + (0, 0, 0.2) for surface in model()])
+        rows = np.flatnonzero(y == label)
+        turns = 2 * np.pi * (np.arange(len(rows)) + rng.random()) / len(rows)
+        for row, turn in zip(rows, turns, strict=True):
             report(row / size)
-            normal = camera.view(solid, 2 * np.pi * along[row])
+            normal = camera.view(solid, turn)
             X[row] = camera.pixels(0.2 * normal.any(axis=1) + 0.8 * np.maximum(normal @ light, 0))
     return rng.normal(X, noise), y
 
