@@ -12,6 +12,7 @@ _MODULES = {
     "graphs.builders": ["lasso_graph", "lasso_graphs", "knn_graph", "epsilon_graph", "full_graph"],
     "graphs.lasso_graph": ["LassoGraph"],
     "graphs.diagnostics": ["diagnose"],
+    "graphs.layout": ["graph_layout"],
     "selection.sweep": ["sweep"],
     "lasso.lars": ["lars_path"],
     "estimators.classifiers": ["GraphClassifier", "LabelPropagation"],

@@ -1,0 +1,139 @@
+"""The push of all nodes on each, summed over a tree as Barnes and Hut do.
+
+The nodes are sorted along a Hilbert curve and cut into leaves. Cell c of the tree is made of cells 2c and 2c + 1, and
+cell 1 is the root. The nodes of a leaf share one list of what pushes them, so the sum over it is a plain vector loop.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from l1core._numeric.jit import hot
+from l1core._numeric.work import split_rows
+
+LEAF = 16
+# A cell pushes as one body if its variance is below this share of 1 + its squared distance.
+OPENING = 0.1
+CURVE_BITS = 12
+# Lists are padded to a multiple of this, so that no scalar loop follows the vector one.
+PADDING = 32
+ONE, ZERO = np.float32(1), np.float32(0)
+
+
+class Repulsion:
+    """The repulsive half of t-SNE's gradient, for ``n`` nodes."""
+
+    def __init__(self, n: int) -> None:
+        self.leaves = -(-n // LEAF)
+        self.order = np.arange(n)
+        self.cells = np.zeros((2 << (self.leaves - 1).bit_length(), 4), np.float32)
+        self.placed = np.empty((2, n), np.float32)
+        self.sums = np.empty((3, n), np.float32)
+
+    def sort(self, xy: np.ndarray) -> None:
+        """Put near nodes in the same leaves. A stale order costs time, but no accuracy."""
+        grid = ((xy - xy.min()) * ((2**CURVE_BITS - 1) / np.ptp(xy))).astype(np.int32)
+        places = np.zeros(xy.shape[1], np.int32)
+        _hilbert_places(grid[0], grid[1], places)
+        self.order = np.sort(places.astype(np.int64) << 32 | np.arange(len(places))) & 0xFFFFFFFF
+
+    def __call__(self, xy: np.ndarray) -> np.ndarray:
+        """Return (3, N): for each node the sums of q² dx, q² dy and q over the others, with q = 1 / (1 + d²)."""
+        _summarise(xy, self.order, self.placed, self.cells)
+        split_rows(self._push_leaves, (self.leaves, 40 * LEAF))
+        return self.sums
+
+    def _push_leaves(self, first: int, end: int) -> None:
+        bodies = np.empty((3, len(self.order) + PADDING), np.float32)
+        _push(self.placed, self.order, self.cells, first, end, bodies, self.sums, np.float32(OPENING))
+
+
+@hot
+def _hilbert_places(x: np.ndarray, y: np.ndarray, places: np.ndarray) -> None:
+    """Write how far along the curve each point of the grid is. This uses up ``x`` and ``y``."""
+    for bit in range(CURVE_BITS - 1, -1, -1):
+        for i in range(len(x)):
+            right, upper = x[i] >> bit & 1, y[i] >> bit & 1
+            places[i] = 4 * places[i] + (3 * right ^ upper)
+            # In a lower quadrant the curve runs mirrored in one diagonal or the other.
+            x[i], y[i] = (x[i], y[i]) if upper else (y[i] ^ -right, x[i] ^ -right)
+
+
+@hot
+def _summarise(xy: np.ndarray, order: np.ndarray, placed: np.ndarray, cells: np.ndarray) -> None:
+    """Copy the positions in order, and give each cell its mean x and y, its count and its variance."""
+    n, first_leaf = len(order), len(cells) // 2
+    for start in range(0, n, LEAF):
+        count = min(LEAF, n - start)
+        x = y = square = 0.0
+        for at in range(start, start + count):
+            placed[0, at], placed[1, at] = xy[0, order[at]], xy[1, order[at]]
+            x += placed[0, at]
+            y += placed[1, at]
+            square += placed[0, at] * placed[0, at] + placed[1, at] * placed[1, at]
+        c, x, y = first_leaf + start // LEAF, x / count, y / count
+        cells[c, 0], cells[c, 1], cells[c, 2], cells[c, 3] = x, y, count, square / count - x * x - y * y
+    for c in range(first_leaf - 1, 0, -1):
+        a, b = 2 * c, 2 * c + 1
+        cells[c, 2] = cells[a, 2] + cells[b, 2]
+        share = cells[b, 2] / max(cells[c, 2], ONE)
+        dx, dy = cells[b, 0] - cells[a, 0], cells[b, 1] - cells[a, 1]
+        cells[c, 0], cells[c, 1] = cells[a, 0] + share * dx, cells[a, 1] + share * dy
+        cells[c, 3] = (1 - share) * (cells[a, 3] + share * (dx * dx + dy * dy)) + share * cells[b, 3]
+
+
+@hot
+def _push(
+    placed: np.ndarray,
+    order: np.ndarray,
+    cells: np.ndarray,
+    first: int,
+    end: int,
+    bodies: np.ndarray,
+    sums: np.ndarray,
+    opening: float,
+) -> None:
+    """Fill in ``sums`` for the nodes of some leaves. ``bodies`` is room for a list of x, y and count."""
+    n, first_leaf = len(order), len(cells) // 2
+    for leaf in range(first, end):
+        start, stop = leaf * LEAF, min(n, (leaf + 1) * LEAF)
+        left = right = placed[0, start]
+        low = high = placed[1, start]
+        for at in range(start, stop):
+            left, right = min(left, placed[0, at]), max(right, placed[0, at])
+            low, high = min(low, placed[1, at]), max(high, placed[1, at])
+        size, c = 0, 1
+        while c:
+            u = np.uint64(c)
+            x, y = cells[u, 0], cells[u, 1]
+            dx, dy = x - min(max(x, left), right), y - min(max(y, low), high)
+            if cells[u, 3] < opening * (ONE + dx * dx + dy * dy):
+                k = np.uint64(size)
+                bodies[0, k], bodies[1, k], bodies[2, k] = x, y, cells[u, 2]
+                size += 1
+            elif c < first_leaf:
+                c *= 2
+                continue
+            else:
+                for at in range((c - first_leaf) * LEAF, min(n, (c - first_leaf + 1) * LEAF)):
+                    k, u = np.uint64(size), np.uint64(at)
+                    bodies[0, k], bodies[1, k], bodies[2, k] = placed[0, u], placed[1, u], ONE
+                    size += 1
+            # On to the next cell: up past every right child, then one to the right.
+            while c & 1:
+                c >>= 1
+            c += c > 0
+        while size % PADDING:
+            bodies[0, size] = bodies[1, size] = bodies[2, size] = ZERO
+            size += 1
+        for at in range(start, stop):
+            push_x = push_y = total = ZERO
+            for b in range(size):
+                dx, dy = placed[0, at] - bodies[0, b], placed[1, at] - bodies[1, b]
+                q = ONE / (ONE + dx * dx + dy * dy)
+                weight = q * bodies[2, b]
+                total += weight
+                push_x += weight * q * dx
+                push_y += weight * q * dy
+            i = order[at]
+            sums[0, i], sums[1, i], sums[2, i] = push_x, push_y, total - ONE
