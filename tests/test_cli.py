@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import networkx as nx
 import numpy as np
@@ -128,6 +129,43 @@ def test_a_wrong_option_is_one_line(capsys):
         main(["cluster", "a.csv", "--clusters", "many"])
     [line] = capsys.readouterr().err.splitlines()
     assert "--clusters" in line
+
+
+@pytest.fixture
+def serve(file, monkeypatch):
+    monkeypatch.chdir(file.parent)
+    monkeypatch.setitem(sys.modules, "l1core.ui.server", server := Mock())
+    return server.serve
+
+
+@pytest.mark.parametrize(
+    "args, name",
+    [
+        ("--port 9", None),
+        ("moons.csv --port 9", "moons.csv"),
+        ("--port 9 moons.csv", "moons.csv"),
+        (". --port 9", ""),
+    ],
+)
+def test_the_app_opens_the_file_or_folder(serve, file, args, name):
+    assert main(args.split()) == 0
+    serve.assert_called_once_with("127.0.0.1", 9, None, file=None if name is None else file.parent / name)
+
+
+@pytest.mark.parametrize(
+    "args, cause",
+    [
+        ("absent.csv", "no file, folder or command called 'absent.csv' ("),
+        ("clustr moons.csv --k 3", "did you mean 'cluster'?"),
+        ("--port 9 cluster moons.csv", "must come before"),
+        ("moons.csv --clusters 2", "unrecognized arguments: --clusters"),
+    ],
+)
+def test_a_mistake_starts_no_server(serve, args, cause, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(args.split())
+    assert cause in capsys.readouterr().err
+    serve.assert_not_called()
 
 
 def test_help_loads_no_numerical_library():

@@ -1,10 +1,11 @@
 """The ``l1core`` command. The library is imported inside each command, so that ``--help`` is instant."""
 
 import gc
+import sys
 import warnings
 from collections.abc import Sequence
 
-from l1core.cli.arguments import build_parser
+from l1core.cli.arguments import parse_arguments
 from l1core.cli.commands import COMMANDS
 from l1core.cli.streams import fail, open_standard_error, tell
 
@@ -15,7 +16,7 @@ _INTERRUPTED, _BROKEN_PIPE = 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     with open_standard_error():
-        args = build_parser().parse_args(argv)
+        args = parse_arguments(sys.argv[1:] if argv is None else argv)
         # The imports make a million lasting objects, which the usual threshold has the collector walk many times.
         gc.set_threshold(50_000)
         try:

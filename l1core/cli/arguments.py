@@ -2,7 +2,9 @@
 
 import argparse
 import csv
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,6 +16,11 @@ FILE_OPTIONS = (
 )
 GRAPH_OPTIONS = ("lam", "kernel", "sigma", "solver", "k", "epsilon")
 PREPARATION_OPTIONS = ("scale", "metric", "columns")
+_SUMMARIES = {
+    "graph": "write a graph's edges as CSV, or to a .npz or .graphml file",
+    "cluster": "write each row's cluster, found by spectral clustering",
+    "propagate": "write each row's class, spread from the rows that have a label",
+}
 
 
 def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -27,45 +34,65 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2)
 
 
-def build_parser() -> argparse.ArgumentParser:
-    """Return the parser. It sets ``command`` to the command's name, or to None for the app."""
-    parser = _Parser(prog="l1core", description="Learning on L1 graphs. With no command, start the app.")
-    parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="default: %(default)s")
-    parser.add_argument("--port", type=port, default=8501, metavar="N", help="default: %(default)s")
-    parser.add_argument(
-        "--proxy", metavar="NAME", help="the host name under which a local proxy offers the app"
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    """Return the options, with ``command`` set to the command's name, or to None for the app."""
+    if words and words[0] in _SUMMARIES:
+        return _command_parser(words[0]).parse_args(words[1:])
+    return _app_parser().parse_args(words)
+
+
+def _app_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="l1core",
+        usage="%(prog)s [options] [FILE]\n       %(prog)s COMMAND FILE [options]",
+        description="Learning on L1 graphs. With no command, start the app.",
+        epilog="commands, each with its own --help:\n"
+        + "\n".join(f"  {name:<11}{summary}" for name, summary in _SUMMARIES.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    commands = parser.add_subparsers(title="commands", dest="command", metavar="[COMMAND]")
+    parser.set_defaults(command=None)
+    add = parser.add_argument
+    add("file", type=_existing, nargs="?", metavar="FILE", help="a file, folder or project to open")
+    add("--host", default="127.0.0.1", metavar="ADDRESS", help="default: %(default)s")
+    add("--port", type=port, default=8501, metavar="N", help="default: %(default)s")
+    add("--proxy", metavar="NAME", help="the host name under which a local proxy offers the app")
+    return parser
 
-    def add_command(name: str, summary: str) -> Callable[..., Any]:
-        command = commands.add_parser(
-            name, help=summary, description=f"{name}: {summary}.", allow_abbrev=False
-        )
-        command.add_argument(
-            "file", type=Path, metavar="FILE", help="a table, an array, a graph, or a folder or zip of images"
-        )
-        command.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
-        command.add_argument("--threads", type=int, metavar="N", help="default: one a core")
-        _add_file_options(command.add_argument_group("reading the file").add_argument)
-        _add_preparation_options(command.add_argument_group("preparing the columns").add_argument)
-        _add_graph_options(command.add_argument_group("the graph").add_argument)
-        return command.add_argument
 
-    add = add_command("graph", "write a graph's edges as CSV, or to a .npz or .graphml file")
+def _command_parser(name: str) -> argparse.ArgumentParser:
+    parser = _Parser(prog=f"l1core {name}", description=f"{name}: {_SUMMARIES[name]}.", allow_abbrev=False)
+    parser.set_defaults(command=name)
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="a table, an array, a graph, or a folder or zip of images")
+    add("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
+    add("--threads", type=int, metavar="N", help="default: one a core")
+    {"graph": _add_export_options, "cluster": _add_cluster_options, "propagate": _add_class_options}[name](
+        add
+    )
+    _add_file_options(parser.add_argument_group("reading the file").add_argument)
+    _add_preparation_options(parser.add_argument_group("preparing the columns").add_argument)
+    _add_graph_options(parser.add_argument_group("the graph").add_argument)
+    return parser
+
+
+def _add_export_options(add: Callable[..., Any]) -> None:
     add("--coefficients", action="store_true", help="write the signed, directed lasso weights")
     add("--scheduler", metavar="ADDRESS", help="solve the L1 graph on this Dask cluster")
-    add = add_command("cluster", "write each row's cluster, found by spectral clustering")
+
+
+def _add_cluster_options(add: Callable[..., Any]) -> None:
     add("--clusters", type=clusters, default="auto", metavar="K", help="how many (default: found)")
     add("--describe", action="store_true", help="say what sets each cluster apart, and its typical rows")
     add("--predict", type=Path, metavar="OTHER_FILE", help="write the clusters of this file's rows instead")
     add("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")
-    add = add_command("propagate", "write each row's class, spread from the rows that have a label")
+
+
+def _add_class_options(add: Callable[..., Any]) -> None:
     add("--method", type=method, default="blend", metavar="NAME", help="blend (default), propagation or rls")
     add("--predict", type=Path, metavar="OTHER_FILE", help="write the classes of this file's rows instead")
     add("--next", type=count, metavar="N", help="number the N rows that are most worth labelling")
     add("--doubt", action="store_true", help="add how doubtful each label is, and the likeliest other class")
     add("--baseline", action="store_true", help="say whether the graph beats logistic regression")
-    return parser
 
 
 def _add_file_options(add: Callable[..., Any]) -> None:
@@ -182,6 +209,15 @@ def port(text: str) -> int:
     if not 0 < int(text) < 2**16:
         raise ValueError(text)
     return int(text)
+
+
+def _existing(text: str) -> Path:
+    if os.path.exists(text):
+        return Path(text).absolute()
+    if text in _SUMMARIES:
+        raise argparse.ArgumentTypeError(f"the command {text!r} must come before its options")
+    guess = "".join(f"; did you mean {name!r}?" for name in get_close_matches(text, _SUMMARIES, 1, 0.7))
+    raise argparse.ArgumentTypeError(f"there is no file, folder or command called {text!r}{guess}")
 
 
 def _names(text: str) -> list[str]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def _serve(args: argparse.Namespace) -> None:
     from l1core.ui.server import serve
 
-    serve(args.host, args.port, args.proxy)
+    serve(args.host, args.port, args.proxy, file=args.file)
 
 
 def _graph(args: argparse.Namespace) -> None:
