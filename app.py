@@ -8,7 +8,9 @@ from l1core.ui.server import PAGES, lifespan, recognise_visitors, routes, stay_o
 
 def main() -> None:
     # Imported here, so that the server answers at once and these load while the browser does.
-    from l1core.ui import address, state, widgets, work
+    from l1core.ui import address, state, transcript, widgets, work
+    from l1core.ui.first_run import await_compiler
+    from l1core.ui.opening import open_given_file
     from l1core.ui.page import page_file
     from l1core.ui.sidebar import sidebar
     from l1core.ui.stage import STATIC, static
@@ -24,14 +26,17 @@ def main() -> None:
     page = st.navigation(pages, position="top")
 
     address.read_address(page.url_path)
-    scene = state.scene()
-    address.write_address(page.url_path)
     with work.progress_slot():
+        with st.container(), work.errors_in_words():
+            await_compiler()
+            open_given_file(page.url_path)
+        scene, shown = state.scene(), transcript.start()
+        address.write_address(page.url_path)
         with st.container():
             for notice in state.tab().notices:
                 st.warning(literal(notice))
         with st.sidebar, work.errors_in_words():
-            sidebar(scene, page.url_path)
+            sidebar(scene, page.url_path, shown)
         with work.errors_in_words():
             page.run()
 

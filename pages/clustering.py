@@ -7,12 +7,13 @@ import streamlit as st
 from l1core.figures.spectral import SpectralStory, cuts_step
 from l1core.figures.timeline import side_by_side
 from l1core.learn.clusters import predict_clusters
-from l1core.ui import baseline, controls, in_use, learning, runs, scripts, text
+from l1core.ui import baseline, controls, in_use, learning, maps, runs, scripts, text
 from l1core.ui.clusters import counts_fold, descriptions_fold
-from l1core.ui.exports import export_fold, results_table
+from l1core.ui.exports import export_fold, results_of, rows_table
 from l1core.ui.new_rows import new_rows_fold
 from l1core.ui.page import begin, tutorial_button
 from l1core.ui.scene import describe
+from l1core.ui.selection import under_the_picture
 from l1core.ui.settings import AUTO
 from l1core.ui.stage import player
 
@@ -28,13 +29,13 @@ options = {"laplacian": scene["laplacian"], "assign": in_use.value(scene, "assig
 options["use_points"] = scene["graph"] == AUTO and scene["versus"] == "none"
 results = [runs.clustering(scene, graph, k, **options) for graph in graphs]
 stories = [
-    SpectralStory(scene.map, describe(graph), graph.affinity, scene["laplacian"], result).steps()
+    SpectralStory(maps.of(scene, graph), describe(graph), graph.affinity, scene["laplacian"], result).steps()
     for graph, result in zip(graphs, results, strict=True)
 ]
 names = [describe(graph).split(" · ")[0] for graph in graphs]
 first, *rest = side_by_side(names, stories)
 cuts = [
-    cuts_step(scene.map, name, graph.affinity, splits)
+    cuts_step(maps.of(scene, graph), name, graph.affinity, splits)
     for name, graph in zip(names, graphs, strict=True)
     if (splits := runs.splits(scene, graph))
 ]
@@ -42,6 +43,8 @@ player([first, *cuts, *rest], "clustering", above=14.7)
 if results[0].assignment != "points":  # Otherwise these are k-means' own clusters, as a note says.
     baseline.of_clusters(scene, graphs[0], results[0].labels, k)
 text.notes([*reasons, *(note for result in results for note in result.notes)])
+columns = results_of(scene, graphs, lambda i: {"cluster": results[i].labels + 1})
+under_the_picture(scene, columns)
 counts_fold(scene)
 descriptions_fold(scene, graphs[0], results[0].labels)
 
@@ -59,5 +62,4 @@ lines = [
 ]
 if scene.has_classes:
     lines.append("print(f'accuracy {cluster_scores(data.y, result.labels).accuracy:.1%}')")
-table = results_table(scene, graphs, lambda i: {"cluster": results[i].labels + 1})
-export_fold(scene, graphs, scripts.for_each(graphs, *lines), {"clusters": table})
+export_fold(scene, graphs, scripts.for_each(graphs, *lines), {"clusters": rows_table(scene, columns)})

@@ -1,25 +1,33 @@
-"""Three graphs on one layout."""
+"""Three graphs side by side."""
 
 from dataclasses import replace
 
 import numpy as np
 import streamlit as st
 
-from l1core.figures.graphs import degree_plots, graph_plot, percent, unshared
+from l1core.figures.graphs import degree_plots, graph_plot, neighbour_strip, percent, unshared
 from l1core.figures.rebuild import lasso_summary
 from l1core.graphs.diagnostics import Diagnostics, complaints
 from l1core.graphs.kinds import KINDS
-from l1core.ui import controls, scripts, state, text
-from l1core.ui.exports import export_fold
-from l1core.ui.page import begin, choose_point, explain_missing_point, go
+from l1core.ui import colours, controls, maps, scripts, text
+from l1core.ui.exports import export_fold, results_of, rows_table
+from l1core.ui.neighbours import neighbours_table, typical_point
+from l1core.ui.page import begin, choose_point, explain_missing_point
 from l1core.ui.preparation import summary
 from l1core.ui.scene import describe
+from l1core.ui.selection import under_the_picture
 from l1core.ui.stage import chart
 
-scene = begin(
-    "Compare graphs", "Click a point for its neighbours. Drag to zoom, and double-click to zoom out."
+WHY = (
+    "Near pictures share a light, not an object, so kNN and ε mix the objects; "
+    "the lasso joins pictures that rebuild each other."
 )
-data, where, point = scene.data, scene.map, scene.point
+
+scene = begin("Compare graphs", "Point at a dot to see its row, and click it for its edges in each graph.")
+data, point = scene.data, scene.point
+with st.container():
+    if scene["data"] == "objects" and not scene["lesson"]:
+        st.markdown(f"{text.said(WHY)} :primary[**Move λ and watch.**]")
 sides = "left", "middle", "right"
 kinds = [scene[side] for side in sides] if scene.has_points else ["own"]
 for column, side in zip(st.columns(3), sides, strict=True):
@@ -27,39 +35,39 @@ for column, side in zip(st.columns(3), sides, strict=True):
         controls.show(scene, side, label_visibility="collapsed")
 explain_missing_point(scene, "none is chosen")
 
-built, refused = {}, {}
+built, plots = {}, {}
 for kind in kinds:
     try:
         built[kind] = scene.graph(kind)
     except ValueError as error:
-        refused[kind] = where.plot(
-            [where.truth], f"{KINDS[kind].title} graph", "not built", warning=str(error)
-        )
+        title = f"{KINDS[kind].title} graph"
+        plots[kind] = scene.plane.plot([scene.plane.truth], title, "not built", warning=str(error))
+graphs = list(built.values())
 found = {kind: scene.diagnostics(graph) for kind, graph in built.items()}
+example = typical_point(scene, graphs) if point is None and data.image_shape else point
 
-plots = dict(refused)
-for kind, graph in built.items():
-    others = [other.affinity for other in built.values() if other is not graph and scene["only"]]
+for (kind, graph), colouring in zip(built.items(), colours.colourings(scene, graphs), strict=True):
+    where, others = maps.of(scene, graph), [other.affinity for other in graphs if other is not graph]
     plot = graph_plot(
         where,
-        unshared(graph.affinity, others),
+        unshared(graph.affinity, others if scene["only"] else []),
         found[kind],
         describe(graph),
         point=point,
         cross=scene["cross"],
+        colouring=colouring,
+        others=[] if scene["only"] else others,
     )
-    plots[kind] = replace(plot, warning=" ".join(complaints(graph, found[kind], data.ids)))
-chart([plots[kind] for kind in kinds], "graphs", above=16, on_click=choose_point)
+    strip = neighbour_strip(where, graph.affinity, example) if data.image_shape and example is not None else ()
+    plots[kind] = replace(plot, strip=strip, warning=" ".join(complaints(graph, found[kind], data.ids)))
+chart([plots[kind] for kind in kinds], "graphs", above=13.2, on_click=choose_point)
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    controls.show(scene, "cross", "only")
+measures = list(found.values())
+results = results_of(scene, graphs, lambda i: {"degree": measures[i].degrees})
+under_the_picture(scene, results, "colour", "cross", "only")
+with st.container():
     if point is not None:
-        st.space("stretch")
-        if st.button("Why these edges?", type="primary", help="See this point's lasso from the inside."):
-            go("lasso")
-        st.button(
-            "Deselect", on_click=lambda: state.change(point="auto"), help="Show all points alike again."
-        )
+        neighbours_table(scene, graphs, point)
 text.notes([summary(scene.preparation), *scene.preparation.notes] if scene.has_points else data.notes)
 
 
@@ -72,7 +80,7 @@ def share(measured: Diagnostics, value: float | None) -> str:
 
 
 if built:
-    names, measures = [describe(graph) for graph in built.values()], list(found.values())
+    names = [describe(graph) for graph in graphs]
     table = {
         "Graph": names,
         "Edges": [f"{d.edges:,}" for d in measures],
@@ -87,8 +95,5 @@ if built:
     if "l1" in built and (lasso := built["l1"].lasso):
         st.caption(lasso_summary(lasso))
     report = "print(name, f'{found.edges:,} edges', found.components, 'components', found.within_class)"
-    export_fold(
-        scene,
-        list(built.values()),
-        scripts.for_each(list(built.values()), "found = diagnose(graph, data.y)", report),
-    )
+    code = scripts.for_each(graphs, "found = diagnose(graph, data.y)", report)
+    export_fold(scene, graphs, code, {"points": rows_table(scene, results)})

@@ -5,11 +5,12 @@ import streamlit as st
 from l1core.data.catalogue import SHAPES, TABLES
 from l1core.data.wording import counted
 from l1core.figures.graphs import backdrop
-from l1core.ui import controls, sketch, state, text
-from l1core.ui.exports import download, results_table
+from l1core.ui import colours, controls, maps, runs, sketch, state, text
+from l1core.ui.exports import download, rows_table
 from l1core.ui.learning import label_notes
 from l1core.ui.page import begin
 from l1core.ui.preparation import preparation_controls, preparation_table
+from l1core.ui.selection import under_the_picture
 from l1core.ui.stage import chart
 from l1core.ui.upload import upload_form
 
@@ -43,7 +44,7 @@ with form:
     if scene["data"] == "drawn":
         download(
             "Points (CSV)",
-            results_table(scene, [], lambda _: {}),
+            rows_table(scene, dict),
             "drawing.csv",
             "Each point's class, x and y.",
         )
@@ -59,17 +60,18 @@ if scene.has_points:
     preparation_controls(scene)
     preparation_table(scene)
 
-with form:
-    if scene.dimensions >= 3:
-        controls.show(scene, "turn" if scene.dimensions == 3 else "projection")
 with picture:
-    where = scene.map
+    where = maps.shared(scene)
     if scene.has_points:
         size = f"{counted(len(data), 'point')} · {counted(len(data.features), 'column')}"
     else:
         size = f"{counted(len(data), 'node')} · {counted(scene.graph('').n_edges, 'edge')}"
     classes = {0: "no classes", 1: "1 class"}.get(len(data.classes), f"{len(data.classes):,} classes")
     edges = () if scene.has_points else backdrop(where, scene.graph("").affinity, 0.7)[0]
-    plot = where.plot([where.truth], data.name, f"{size} · {classes}", legend=where.truth_keys, edges=edges)
+    points, keys = where.truth, where.truth_keys
+    if colours.chosen(scene) != "class" and (colouring := colours.colourings(scene, [runs.chosen_graph(scene)])[0]):
+        points, keys = where.markers(colouring.marker), colouring.keys
+    plot = where.plot([points], data.name, f"{size} · {classes}", legend=keys, edges=edges)
     chart([plot], "preview", above=17 + 1.5 * min(len(data.notes), 5))
+    under_the_picture(scene, lambda: maps.positions(where), "colour")
     text.notes([*data.notes, *label_notes(scene)])

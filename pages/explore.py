@@ -32,7 +32,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.show(scene, "against", width=125)
     controls.show(scene, "score", width=180)
     if learner == "clustering":
-        controls.show(sweeps.unswept(scene), "clusters", width=130)
+        controls.show(scene, "clusters", width=130)
     if not controls.presenting():
         with st.popover("More", key="more", help="How fine the sweep is, and the learner's own settings."):
             controls.show(scene, "values", "seeds", *LEARNERS_SETTINGS.get(learner, ["per_class"]))
@@ -53,7 +53,7 @@ chart(sweep_plots(result, mark_best=len(done) == total), "sweep", above=18, on_c
 if len(done) == total:
     best = result.ranking[0]
     verdict, load = st.columns([6, 1], vertical_alignment="center")
-    verdict.success(result.verdict, icon=":material/gavel:")
+    verdict.success(text.said(result.verdict), icon=":material/gavel:")
     load.button(
         "Load the best",
         type="primary",

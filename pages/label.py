@@ -6,11 +6,12 @@ import streamlit as st
 
 from l1core.figures.labelling import estimate_plot, labelling_plot
 from l1core.learn.blend import classify
-from l1core.ui import baseline, controls, labelling, learning, runs, scripts, text
+from l1core.ui import baseline, controls, labelling, learning, maps, runs, scripts, text
 from l1core.ui.cards import cards
-from l1core.ui.exports import export_fold, prediction_columns, results_table
+from l1core.ui.exports import export_fold, prediction_columns, results_of, rows_table
 from l1core.ui.new_rows import new_rows_fold
 from l1core.ui.page import begin
+from l1core.ui.selection import under_the_picture
 from l1core.ui.settings import AUTO
 from l1core.ui.stage import chart
 
@@ -25,12 +26,14 @@ picture, questions = st.columns([3, 2], gap="medium")
 with questions:
     cards(scene, result, asked, labelling.doubted_points(scene, result), partial(labelling.answer, scene))
 with picture:
-    plot = labelling_plot(scene.map, scene.named_classes, scene.given, result, asked[:1])
+    plot = labelling_plot(maps.of(scene, graph), scene.named_classes, scene.given, result, asked[:1])
     chart([plot], "label", above=9, on_click=partial(labelling.pick, scene))
 with questions:
     if len(estimates := labelling.estimates(scene, result)) > 1:
         chart([estimate_plot(estimates)], "estimates", height=13)
 
+columns = results_of(scene, [graph], lambda _: prediction_columns(scene, graph, result.labels) if scene.has_labels else {})
+under_the_picture(scene, columns)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     if scene.own is None:
         controls.show(scene, "per_class", width=150)
@@ -50,7 +53,4 @@ if scene.has_labels:
         (graph.recipe, "blend"),
     )
     code = scripts.classifying(scene, [graph], "classify(node_features(graph), given)")
-    table = results_table(
-        scene, [graph], lambda _: prediction_columns(scene, graph, result.labels), whole_rows=True
-    )
-    export_fold(scene, [graph], code, {"predictions": table})
+    export_fold(scene, [graph], code, {"predictions": rows_table(scene, columns, scene.given)})

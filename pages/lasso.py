@@ -13,9 +13,10 @@ from l1core.graphs.kinds import KINDS
 from l1core.graphs.lasso_graph import LassoGraph
 from l1core.lasso.race import race
 from l1core.neighbors.search import all_distances
-from l1core.ui import controls, in_use, state, text
+from l1core.ui import controls, in_use, maps, state, text
 from l1core.ui.page import begin, choose_point, explain_missing_point, require_points
 from l1core.ui.scene import describe
+from l1core.ui.selection import under_the_picture
 from l1core.ui.stage import chart, player
 
 RACE_SECONDS = 1.5
@@ -23,7 +24,7 @@ RACE_SECONDS = 1.5
 
 scene = begin("Inside the lasso", "Click a point to see how the lasso chose its edges.")
 require_points(scene)
-data, where, point, view = scene.data, scene.map, scene.point or 0, scene["view"]
+data, point, view = scene.data, scene.point or 0, scene["view"]
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.show(scene, "view")
@@ -41,7 +42,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         st.button("See the SVD bound on the digits", on_click=state.change, kwargs=digits, help=help)
 
 graph = scene.graph("l1")
-lasso, key = cast(LassoGraph, graph.lasso), (graph.recipe, point)
+lasso, key, where = cast(LassoGraph, graph.lasso), (graph.recipe, point), maps.of(scene, graph)
 if view != "race":
     explain_missing_point(scene, "this is the first")
     with st.container():
@@ -111,3 +112,5 @@ else:
         st.caption(
             f"Equal rows are solved once, so the {len(data.y):,} points make {lanes[0].nodes:,} problems."
         )
+if view != "race":
+    under_the_picture(scene, lambda: maps.positions(where))

@@ -4,11 +4,12 @@ import streamlit as st
 
 from l1core.figures.propagation import Watched, propagation_steps
 from l1core.learn.propagation import propagate
-from l1core.ui import baseline, controls, learning, runs, scripts, text
-from l1core.ui.exports import export_fold, prediction_columns, results_table
+from l1core.ui import baseline, controls, learning, maps, runs, scripts, text
+from l1core.ui.exports import export_fold, prediction_columns, results_of, rows_table
 from l1core.ui.new_rows import new_rows_fold
 from l1core.ui.page import begin, tutorial_button
 from l1core.ui.scene import describe
+from l1core.ui.selection import under_the_picture
 from l1core.ui.stage import player
 
 scene = begin("Label propagation", "A few labels spread along the edges until nothing changes.")
@@ -29,8 +30,8 @@ shaded, watched = scene["regions"] and scene.grid is not None, []
 for graph in graphs:
     run = runs.propagation(scene, graph)
     around = run.result.extend(runs.grid_links(scene, graph)) if shaded else None
-    watched.append(Watched(describe(graph), graph.affinity, run, around))
-steps = propagation_steps(scene.map, scene.named_classes, scene.given, watched, scene["method"])
+    watched.append(Watched(describe(graph), maps.of(scene, graph), graph.affinity, run, around))
+steps = propagation_steps(scene.named_classes, scene.given, watched, scene["method"])
 player(steps, "propagation", above=14.7, on_click=learning.labelling(scene))
 results, method = [one.run.result for one in watched], scene["method"]
 baseline.of_classifier(
@@ -42,6 +43,8 @@ if shaded:
         "The shading is the class that a new point would get: the weighted mean of its neighbours' values."
     )
 text.notes([*reasons, *notes, *learning.label_notes(scene)])
+columns = results_of(scene, graphs, lambda i: prediction_columns(scene, graphs[i], results[i].labels))
+under_the_picture(scene, columns)
 
 new_rows_fold(
     scene,
@@ -53,5 +56,4 @@ code = scripts.classifying(
     graphs,
     scripts.call("propagate", "graph", "given", method=scene["method"]),
 )
-table = results_table(scene, graphs, lambda i: prediction_columns(scene, graphs[i], results[i].labels))
-export_fold(scene, graphs, code, {"predictions": table})
+export_fold(scene, graphs, code, {"predictions": rows_table(scene, columns)})

@@ -8,11 +8,12 @@ import streamlit as st
 from l1core.data.dataset import UNLABELLED
 from l1core.figures.rls import Fitted, rls_steps
 from l1core.learn.rls import laplacian_rls
-from l1core.ui import baseline, controls, learning, runs, scripts, text
-from l1core.ui.exports import export_fold, prediction_columns, results_table
+from l1core.ui import baseline, controls, learning, maps, runs, scripts, text
+from l1core.ui.exports import export_fold, prediction_columns, results_of, rows_table
 from l1core.ui.new_rows import new_rows_fold
 from l1core.ui.page import begin, require_points, tutorial_button
 from l1core.ui.scene import describe
+from l1core.ui.selection import under_the_picture
 from l1core.ui.stage import player
 
 scene = begin("Laplacian RLS", "The unlabelled points move the boundary that a few labels would draw.")
@@ -37,9 +38,9 @@ paths = [runs.rls(scene, graph) for graph in graphs]
 fits = []
 for graph, path in zip(graphs, paths, strict=True):
     grid = None if scene.grid is None else runs.rls_preparation(scene, graph)(scene.grid)
-    fits.append(Fitted(describe(graph), path, runs.rls_points(scene, graph), grid))
+    fits.append(Fitted(describe(graph), maps.of(scene, graph), path, runs.rls_points(scene, graph), grid))
 player(
-    rls_steps(scene.map, scene.named_classes, scene.given, fits, scene["focus"]),
+    rls_steps(scene.named_classes, scene.given, fits, scene["focus"]),
     "rls",
     above=14.7,
     on_click=learning.labelling(scene),
@@ -51,6 +52,7 @@ baseline.of_classifier(
     fit.labels,
     lambda shown: laplacian_rls(fits[0].points, first, shown, **options).labels,
     str(options),
+    {"plain RLS": lambda shown: laplacian_rls(fits[0].points, first, shown, **options | {"mu": 0.0}).labels},
 )
 notes = ["Points have the colour of Laplacian RLS's prediction."]
 if scene["boundary"] == "linear":
@@ -60,6 +62,10 @@ if scene.grid is None and scene.dimensions != 3:
         "Seen edge-on, the two boundaries are the axes, so each point's side of both is exact; other directions are hidden."
     )
 text.notes([*reasons, *notes, *learning.label_notes(scene)])
+# As in the library, given labels are kept, even where the boundary leaves one on the wrong side.
+kept = [np.where(scene.given == UNLABELLED, path[-1].labels, scene.given) for path in paths]
+columns = results_of(scene, graphs, lambda i: prediction_columns(scene, graphs[i], kept[i]))
+under_the_picture(scene, columns)
 
 
 def classes_of(X: Any) -> dict[str, Any]:
@@ -72,7 +78,4 @@ straight = scripts.call(
     "preparation_for", "graph.preparation", kernel=scene["boundary"], metric=scene["metric"]
 )
 learner = scripts.call("laplacian_rls", f"{straight}(X)", "graph", "given", **options)
-# As in the library, given labels are kept, even where the boundary leaves one on the wrong side.
-kept = [np.where(scene.given == UNLABELLED, path[-1].labels, scene.given) for path in paths]
-table = results_table(scene, graphs, lambda i: prediction_columns(scene, graphs[i], kept[i]))
-export_fold(scene, graphs, scripts.classifying(scene, graphs, learner), {"predictions": table})
+export_fold(scene, graphs, scripts.classifying(scene, graphs, learner), {"predictions": rows_table(scene, columns)})

@@ -1,13 +1,14 @@
 """A graph on its points, and its degrees."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from scipy import sparse
 
 from l1core.data.wording import counted
 from l1core.figures import style
+from l1core.figures.colouring import Colouring
 from l1core.figures.plot import Edges, Key, Plot
 from l1core.figures.points import Map, has_classes
 from l1core.graphs.diagnostics import Diagnostics
@@ -15,6 +16,13 @@ from l1core.graphs.diagnostics import Diagnostics
 MAX_DRAWN, BACKDROP = 20_000, 4000
 EDGE_KEY = Key("edge (fainter is lighter)", style.GREY)
 CROSS_KEY = Key("edge between classes", style.ALERT)
+NEIGHBOUR_KEYS = (
+    Key("edge of the chosen point", style.INK),
+    Key("not in every graph", style.GREEN),
+    Key("only in the others", style.faded(style.ORANGE, 0.55)),
+)
+# Markers are this much smaller on a graph, so that its edges show between them.
+SHRUNK = 0.8
 
 
 def drawn_edges(affinity: sparse.csr_matrix, most: int = MAX_DRAWN) -> tuple[np.ndarray, np.ndarray]:
@@ -98,6 +106,18 @@ def _summary(where: Map, found: Diagnostics, drawn: int) -> str:
     return " · ".join(parts)
 
 
+def neighbours_of(affinity: sparse.csr_matrix, point: int) -> np.ndarray:
+    """The points that one is joined to, by falling weight."""
+    edges = affinity[[point]]
+    return edges.indices[np.argsort(-edges.data, kind="stable")]
+
+
+def neighbour_strip(where: Map, affinity: sparse.csr_matrix, point: int) -> tuple[tuple[int, str], ...]:
+    """A point and its closest neighbours, for `Plot.strip`, each framed in its class's colour."""
+    rows, y = [point, *neighbours_of(affinity, point)[:20].tolist()], where.data.y
+    return tuple((row, style.colour_of(y[row]) if y[row] >= 0 else style.GREY) for row in rows)
+
+
 def graph_plot(
     where: Map,
     affinity: sparse.csr_matrix,
@@ -106,26 +126,34 @@ def graph_plot(
     *,
     point: int | None = None,
     cross: bool = True,
+    colouring: Colouring | None = None,
+    others: Sequence[sparse.csr_matrix] = (),
 ) -> Plot:
-    """The graph, with edges between classes in red if ``cross``, and ``point``'s neighbours picked out."""
+    """The graph, with edges between classes in red if ``cross``, and points by class unless there is a ``colouring``.
+
+    The edges of ``point`` are picked out, and compared with those that it has in ``others``.
+    """
     cross = cross and has_classes(where.data)
     edges = edge_layers(where, affinity, where.data.y if cross else None, 1.0 if point is None else 0.4)
-    keys = (*where.truth_keys, EDGE_KEY, CROSS_KEY) if cross else (*where.truth_keys, EDGE_KEY)
-    subtitle = _summary(where, found, affinity.nnz // 2)
-    plot = where.plot([where.truth], title, subtitle, legend=keys, edges=edges)
+    points, keys = (where.markers(colouring.marker), colouring.keys) if colouring else (where.truth, where.truth_keys)
+    points = points | {"marker": points["marker"] | {"size": SHRUNK * where.size}}
+    keys = (*keys, EDGE_KEY, CROSS_KEY) if cross else (*keys, EDGE_KEY)
+    traces, subtitle = [points], _summary(where, found, affinity.nnz // 2)
     if len(found.isolated):
-        x, y = (coordinate[found.isolated] for coordinate in where.at)
-        rings = style.dots(x, y, style.INK, where.size + 5, symbol=100, line={"width": 1})
-        plot = replace(plot, data=[*plot.data, rings], legend=(*keys, Key("no edge", style.INK, "○", 100)))
+        traces.append(where.some(found.isolated, style.faded(style.GREY, 0.9), 3, symbol=100, line={"width": 1}))
+        keys = (*keys, Key("no edge", style.GREY, "○", 100))
     if point is None:
-        return plot
-    neighbours = affinity[[point]].indices
-    return replace(
-        plot,
-        data=[where.truth | {"opacity": 0.35}, *plot.data[1:], *chosen_point(where, point, neighbours)],
-        edges=(*edges, spokes(where, point, neighbours)),
-        subtitle=f"{subtitle} · {len(neighbours):,} at this point",
-        legend=(*plot.legend, Key("edge of the chosen point", style.INK)),
+        return where.plot(traces, title, subtitle, legend=keys, edges=edges)
+    own, theirs = neighbours_of(affinity, point), [neighbours_of(other, point) for other in others]
+    shared = reduce(np.intersect1d, theirs, own)
+    groups = shared, np.setdiff1d(own, shared), np.setdiff1d(np.concatenate([own, *theirs]), own)
+    styled = [(rows, key) for rows, key in zip(groups, NEIGHBOUR_KEYS, strict=True) if len(rows)]
+    return where.plot(
+        [points | {"opacity": 0.35}, *traces[1:], *chosen_point(where, point, own)],
+        title,
+        f"{subtitle} · {len(own):,} at this point",
+        legend=(*keys, *(key for _, key in styled)),
+        edges=(*edges, *(spokes(where, point, rows, key.colour) for rows, key in reversed(styled))),
     )
 
 

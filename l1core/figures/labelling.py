@@ -28,8 +28,7 @@ def labelling_plot(
     traces = [where.by_class(result.labels, result.confidence**2)]
     if len(rows) < len(given):
         traces.append(where.outlined(rows, given[rows], 5 if len(rows) < 100 else 1))
-    x, y = (coordinate[list(asked)] for coordinate in where.at)
-    traces.append(style.dots(x, y, style.ALERT, where.size + 18, symbol=100, line={"width": 3}))
+    traces.append(where.some(np.array(asked, int), style.ALERT, 18, symbol=100, line={"width": 3}))
     if len(rows) == len(given):
         title = f"All {len(rows):,} rows have a label"
     elif np.isnan(result.accuracy):

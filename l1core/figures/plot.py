@@ -10,12 +10,16 @@ from l1core.figures.style import PAPER, dots, line, literal
 
 
 class Key(NamedTuple):
-    """One legend entry. ``symbol`` is the Plotly symbol that ``glyph`` stands for; None for a line."""
+    """One legend entry. ``symbol`` is the Plotly symbol that ``glyph`` stands for; None for a line.
+
+    The app shows the picture of ``row`` beside it.
+    """
 
     text: str
     colour: str
     glyph: str = "━"
     symbol: int | None = None
+    row: int | None = None
 
 
 class Edges(NamedTuple):
@@ -37,8 +41,9 @@ class Edges(NamedTuple):
 class Plot:
     """Plotly traces and layout as plain dicts, which cost nothing to build, and what surrounds them.
 
-    Edges are kept apart because the app paints them, like plain markers, on a canvas. Plots with the same ``space``
-    zoom together. ``title``, ``subtitle``, ``warning`` and the legend are plain text.
+    Edges are kept apart because the app paints them, like plain markers, on a canvas. A plot with a ``space`` is a map:
+    those with the same one zoom together, and its points glide when their positions change. ``title``, ``subtitle``,
+    ``warning`` and the legend are plain text. ``strip`` has (row, colour of the frame) for the app's pictures below it.
     """
 
     data: list[dict[str, Any]]
@@ -49,6 +54,7 @@ class Plot:
     edges: tuple[Edges, ...] = ()
     space: str = ""
     warning: str = ""
+    strip: tuple[tuple[int, str], ...] = ()
 
     def figure(self) -> Any:
         """A ``plotly.graph_objects.Figure`` with everything in it, edges as vectors."""

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from l1core.data.arrays import as_dense
+from l1core.data.cells import headings
 from l1core.data.dataset import Dataset
 from l1core.figures import style
 from l1core.figures.plot import Edges, Key, Plot
@@ -18,6 +21,9 @@ VALUE_KEYS = tuple(
     Key(text, colour, "●", 0)
     for text, (_, colour) in zip(("negative", "zero", "positive"), style.DIVERGING, strict=True)
 )
+# A class's picture in the legend is the most typical of this many.
+CANDIDATES = 30
+_hover_texts: WeakKeyDictionary[Dataset, tuple[str, ...]] = WeakKeyDictionary()
 
 
 def has_classes(data: Dataset) -> bool:
@@ -59,11 +65,13 @@ class Map:
     """A data set's points at the (N, 2) positions ``xy``.
 
     ``projection`` names how the positions were made, and is empty if they are the data's own coordinates.
+    Maps of one ``family`` are layouts of the same points, between which these glide.
     """
 
     data: Dataset
     xy: np.ndarray
     projection: str = ""
+    family: str = ""
 
     @property
     def keys(self) -> tuple[Key, ...]:
@@ -84,25 +92,27 @@ class Map:
     def at(self) -> tuple[np.ndarray, np.ndarray]:
         return self.place(self.xy)
 
-    @cached_property
+    @property
     def hover(self) -> tuple[str, ...]:
-        classes = (*(f" · {name}" for name in self.data.classes), "")
-        names = zip(self.data.ids, self.data.y, strict=True)
-        return tuple(style.literal(f"{self.data.id_name} {name}{classes[c]}") for name, c in names)
+        if self.data not in _hover_texts:
+            _hover_texts[self.data] = tuple(map(style.literal, headings(self.data, range(len(self.data)))))
+        return _hover_texts[self.data]
 
     @cached_property
     def space(self) -> str:
-        return hashlib.sha1(self.at[0].tobytes() + self.at[1].tobytes()).hexdigest()[:12]
+        return self.family or hashlib.sha1(self.at[0].tobytes() + self.at[1].tobytes()).hexdigest()[:12]
 
     @cached_property
     def layout(self) -> dict[str, Any]:
-        x, y = ({"visible": False, "range": [float(v.min()) - 0.07, float(v.max()) + 0.07]} for v in self.at)
+        # A family shares its axes, or the picture would jump before it glides.
+        ends = [(-1.0, 1.0) if self.family else (float(v.min()), float(v.max())) for v in self.at]
+        x, y = ({"visible": False, "range": [low - 0.07, high + 0.07]} for low, high in ends)
         return style.layout(x, y | {"scaleanchor": "x"})
 
     @property
     def size(self) -> float:
         """A marker size that suits the number of points."""
-        return round(float(np.clip(45 / len(self.xy) ** 0.31, 2.5, 11)), 1)
+        return round(float(np.clip(45 / len(self.xy) ** 0.31, 1.4, 11)), 1)
 
     def markers(self, marker: dict[str, Any]) -> dict[str, Any]:
         """All points, as the trace that answers clicks."""
@@ -123,14 +133,25 @@ class Map:
     def truth(self) -> dict[str, Any]:
         return self.by_class(self.data.y)
 
-    @property
+    @cached_property
     def truth_keys(self) -> tuple[Key, ...]:
-        return (*self.keys, *class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else ""))
+        keys = list(class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else ""))
+        if self.data.image_shape and len(self.data.classes) <= len(style.COLOURS):
+            for c in np.unique(self.data.y[self.data.y >= 0]).tolist():
+                rows = np.flatnonzero(self.data.y == c)[:CANDIDATES]
+                pixels = as_dense(self.data.X[rows])
+                keys[c] = keys[c]._replace(row=int(rows[((pixels - pixels.mean(axis=0)) ** 2).sum(axis=1).argmin()]))
+        return (*self.keys, *keys)
 
     def outlined(self, rows: np.ndarray, labels: np.ndarray, grow: float = 7) -> dict[str, Any]:
         """Some points drawn large, with an outline, over the others."""
         marker = class_marker(labels) | {"line": {"width": 1.5, "color": style.INK}}
-        return style.dots(self.at[0][rows], self.at[1][rows], marker.pop("color"), self.size + grow, **marker)
+        return self.some(rows, marker.pop("color"), grow, **marker)
+
+    def some(self, rows: np.ndarray, colour: Any, grow: float, **marker: Any) -> dict[str, Any]:
+        """Larger markers on some of the points, which follow them as they glide."""
+        trace = style.dots(self.at[0][rows], self.at[1][rows], colour, self.size + grow, **marker)
+        return trace | {"customdata": rows.astype(np.uint32)}
 
     def edges(self, pairs: np.ndarray, colour: str, width: float = 1.0) -> Edges:
         return Edges(*self.at, pairs.astype(np.uint16 if len(self.xy) < 2**16 else np.uint32), colour, width)

@@ -42,9 +42,10 @@ POINT_BUDGET = 300_000
 
 @dataclass(frozen=True, eq=False)
 class Watched:
-    """A run on a named graph. ``around`` is the inductive rule's answer on `Map.grid`, if it is to be shaded."""
+    """A run on a named graph, and its map. ``around`` is the inductive rule's answer on `Map.grid`, if it is to be shaded."""
 
     name: str
+    where: Map
     affinity: sparse.csr_matrix
     run: PropagationRun
     around: Prediction | None = None
@@ -73,16 +74,14 @@ def _convergence(runs: Sequence[Watched]) -> tuple[list[dict], dict, tuple[Key, 
 
 
 def propagation_steps(
-    where: Map, classes: Sequence[str], given: np.ndarray, runs: Sequence[Watched], method: str
+    classes: Sequence[str], given: np.ndarray, runs: Sequence[Watched], method: str
 ) -> list[Step]:
     """One or two runs on one timeline: a run that has settled waits for the other."""
     rows, names = np.flatnonzero(given >= 0), [watched.name.split(" · ")[0] for watched in runs]
-    labelled, keys = (
-        where.outlined(rows, given[rows], 7 if len(rows) < 100 else 1),
-        class_keys(classes, "no class"),
-    )
+    outlines = [watched.where.outlined(rows, given[rows], 7 if len(rows) < 100 else 1) for watched in runs]
+    keys = class_keys(classes, "no class")
     keys += (GIVEN_KEY, Key("fainter is less confident", style.faded(style.BLUE, 0.3), "●", 0))
-    edges, edge_keys = zip(*(backdrop(where, watched.affinity, 0.5) for watched in runs), strict=True)
+    edges, edge_keys = zip(*(backdrop(watched.where, watched.affinity, 0.5) for watched in runs), strict=True)
     keys += edge_keys
     curves, layout, curve_keys = _convergence(runs)
     does, update, limit = METHODS[method]
@@ -91,8 +90,8 @@ def propagation_steps(
     steps = []
     for t in np.unique(np.linspace(0, len(longest) - 1, min(count, len(longest))).round().astype(int)):
         last, plots, marks, changes = t == len(longest) - 1, [], [], []
-        for watched, layers in zip(runs, edges, strict=True):
-            run = watched.run
+        for watched, layers, labelled in zip(runs, edges, outlines, strict=True):
+            where, run = watched.where, watched.run
             at = -1 if last else min(t, len(run.iterations) - 2)
             # Even the faintest trace of a class must show beside the grey of none.
             traces = [where.by_class(run.labels[at], 0.3 + 0.7 * run.confidence[at]), labelled]

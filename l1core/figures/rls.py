@@ -27,9 +27,10 @@ View = tuple[Callable[[int], tuple[list[dict[str, Any]], dict[str, Any]]], str]
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A path of solutions on a named graph, the points as the learner saw them, and `Map.grid` likewise."""
+    """A path of solutions on a named graph, its map, the points as the learner saw them, and `Map.grid` likewise."""
 
     name: str
+    where: Map
     path: Sequence[RLS]
     points: np.ndarray
     grid: np.ndarray | None = None
@@ -171,8 +172,8 @@ def _along_the_normals(
     return frame, "seen edge-on"
 
 
-def _view(where: Map, given: np.ndarray, fitted: Fitted, classes: Sequence[str], focus: int) -> View:
-    first = fitted.path[0]
+def _view(given: np.ndarray, fitted: Fitted, classes: Sequence[str], focus: int) -> View:
+    where, first = fitted.where, fitted.path[0]
     if fitted.grid is not None:
         return _in_the_plane(where, given, fitted, fitted.grid)
     in_space = isinstance(fitted.points, np.ndarray) and fitted.points.shape[1] == 3
@@ -182,10 +183,10 @@ def _view(where: Map, given: np.ndarray, fitted: Fitted, classes: Sequence[str],
 
 
 def rls_steps(
-    where: Map, classes: Sequence[str], given: np.ndarray, fits: Sequence[Fitted], focus: int = 0
+    classes: Sequence[str], given: np.ndarray, fits: Sequence[Fitted], focus: int = 0
 ) -> list[Step]:
     """One step a value of μ. With many classes in many dimensions, the boundary shown is that of ``focus``."""
-    views = [_view(where, given, fitted, classes, focus) for fitted in fits]
+    views = [_view(given, fitted, classes, focus) for fitted in fits]
     names, path = [fitted.name.split(" · ")[0] for fitted in fits], fits[0].path
     mus = np.array([fit.mu for fit in path])
     curves = [
@@ -201,7 +202,7 @@ def rls_steps(
     for i in range(max(len(fitted.path) for fitted in fits)):
         plots, sums = [], []
         for fitted, (frame, hint) in zip(fits, views, strict=True):
-            at = min(i, len(fitted.path) - 1)
+            where, at = fitted.where, min(i, len(fitted.path) - 1)
             fit, (traces, shape) = fitted.path[at], frame(at)
             now, before = (
                 hidden_accuracy(where, given, solution.labels) for solution in (fit, fitted.path[0])
@@ -211,6 +212,8 @@ def rls_steps(
             plots.append(
                 Plot(traces, shape, fitted.name, subtitle, keys, space=space, warning=" ".join(fit.notes))
             )
+            if where.family and len(fits) == 1:
+                plots.append(where.plot(_points(where, given, fit.labels), "The predictions", "on the graph"))
             sums.append(f"{fit.loss:.2g} + {fit.penalty:.2g} + {fit.smoothness:.2g} at μ = {fit.mu:.3g}")
         fit = path[min(i, len(path) - 1)]
         marks = style.dots(

@@ -17,6 +17,8 @@ ALERT = "#e0245e"
 SYMBOLS = (0, 1, 5, 2, 6, 3, 4, 17, 7, 8)
 GLYPHS = "●■▲◆▼✚✖★◀▶"
 DIVERGING = ((0, BLUE), (0.5, "#c9ced6"), (1, ORANGE))
+# From low to high, with both ends legible on light and dark.
+RISING = ((0, "#5b3fa8"), (0.25, "#2f7fc1"), (0.5, "#21a694"), (0.75, "#8fc23e"), (1, "#f2b701"))
 SEQUENTIAL = ((0, "rgba(31,127,196,0.04)"), (1, "rgba(31,127,196,0.75)"))
 GRAPH_COLOURS = {"l1": BLUE, "knn": ORANGE, "epsilon": GREEN, "mutual_knn": PINK}
 

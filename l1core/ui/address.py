@@ -8,7 +8,8 @@ import streamlit as st
 
 from l1core.ui import state, widgets
 from l1core.ui.lessons import lesson_of
-from l1core.ui.links import VERSIONS, read_link, write_link
+from l1core.ui.links import settings_of, write_link
+from l1core.ui.settings import DEFAULTS, OPENINGS
 from l1core.ui.stage import static
 
 _COPY = (
@@ -18,22 +19,14 @@ _COPY = (
 
 
 def _arrive(visit: str, query: Mapping[str, str]) -> None:
-    settings, lost = read_link(query)
-    notices = []
-    if query.get("v", VERSIONS[-1]) not in VERSIONS:
-        notices.append(
-            "This link comes from another version of l1core, so it may not show what its author saw."
-        )
-    if lost:
-        notices.append(
-            f"These parts of the link could not be restored, and have their defaults: {', '.join(lost)}"
-        )
+    settings, notices = settings_of(query)
     if settings["lesson"] and not lesson_of(settings):
         notices.append(
             f"This server has no lesson called {settings['lesson']}; its settings are loaded without the text."
         )
         settings["lesson"] = ""
     state.load(settings, notices)
+    state.tab().untouched = query.keys() <= {"step"}
     st.session_state["visit"] = visit
 
 
@@ -46,6 +39,8 @@ def read_address(page: str) -> None:
     if page != last_page and here.loaded == loaded:
         here.settings = here.settings | {"step": 0}
     st.session_state["last_run"] = page, here.loaded
+    if here.untouched:
+        here.settings = DEFAULTS | OPENINGS.get(page, {}) | {"step": here.settings["step"]}
 
 
 def write_address(page: str) -> None:
@@ -53,7 +48,7 @@ def write_address(page: str) -> None:
         if report["visit"] != st.session_state["visit"]:
             _arrive(report["visit"], report["query"])
 
-    query = write_link(state.current() | {"step": 0}, everything=False)
+    query = {} if state.tab().untouched else write_link(state.current() | {"step": 0}, everything=False)
     data = {"visit": st.session_state["visit"], "page": page, "query": query}
     with st.container(key="address"):
         widgets.component("address", "address", data, went, on_every_page=True, js=static("address.js"))

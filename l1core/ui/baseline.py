@@ -1,6 +1,7 @@
 """Whether the graph helps at all: a learner beside its plain counterpart, which uses no graph."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -23,7 +24,7 @@ def _say(scene: Scene, graph: Graph, score: float, baseline_name: str, baseline:
     sentence = f"{compare_with_baseline(name, score, baseline_name, baseline)} {measure}".strip()
     if baseline > score + LEVEL:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":orange[:material/warning:] **{sentence}**")
+            st.markdown(f":orange[:material/warning:] **{text.said(sentence)}**")
             if scene["graph"] != AUTO:
                 help = "Let the library choose the graph, as the command does."
                 st.button("Try Auto", type="tertiary", on_click=lambda: state.change(graph=AUTO), help=help)
@@ -31,38 +32,36 @@ def _say(scene: Scene, graph: Graph, score: float, baseline_name: str, baseline:
         text.notes([sentence])
 
 
-def of_classifier(scene: Scene, graph: Graph, labels: np.ndarray, predict: Predict, key: Hashable) -> None:
-    """Score on the hidden labels or, without any, by cross-validating ``predict``, which ``key`` stands for."""
+def of_classifier(
+    scene: Scene, graph: Graph, labels: np.ndarray, predict: Predict, key: Hashable, rivals: Mapping[str, Predict] | None = None
+) -> None:
+    """Set a learner against the best of logistic regression and any other ``rivals`` that use no graph.
+
+    The score is on the hidden labels or, without any, by cross-validating ``predict``, which ``key`` stands for.
+    """
     given, truth = scene.given, scene.data.y
     hidden, sizes = (given < 0) & (truth >= 0), np.bincount(given + 1)[1:]
     if not scene.has_points or np.count_nonzero(sizes) < 2:
         return
-    points, name = scene.points, "logistic regression"
+    if not hidden.any() and sizes.max() < 2:
+        return
+
+    def score(learner: Hashable, guess: Predict) -> float:
+        def measure() -> float:
+            if hidden.any():
+                return accuracy(truth[hidden], guess(given)[hidden])
+            return accuracy(given, cross_val_predict(guess, given, deal_folds(given, 0)))
+
+        return scene.remember("Scoring with and without the graph", (learner, given.tobytes()), measure)
+
+    plain = {"logistic regression": score("logistic", partial(logistic_baseline, scene.points))}
+    plain |= {name: score((name, graph.recipe, key), guess) for name, guess in (rivals or {}).items()}
+    best = max(plain, key=plain.__getitem__)
     if hidden.any():
-        plain = scene.remember(
-            "Fitting the baseline", given.tobytes(), lambda: logistic_baseline(points, given)
-        )
-        _say(
-            scene,
-            graph,
-            accuracy(truth[hidden], labels[hidden]),
-            name,
-            accuracy(truth[hidden], plain[hidden]),
-            "",
-        )
-    elif sizes.max() > 1:
-        fold = deal_folds(given, 0)
-
-        def score(learner: Hashable, guess: Predict) -> float:
-            return scene.remember(
-                "Cross-validating",
-                (learner, given.tobytes()),
-                lambda: accuracy(given, cross_val_predict(guess, given, fold)),
-            )
-
-        plain_score = score(name, lambda shown: logistic_baseline(points, shown))
+        _say(scene, graph, accuracy(truth[hidden], labels[hidden]), best, plain[best], "")
+    else:
         measure = f"Both are cross-validated on the {sizes.sum():,} labels."
-        _say(scene, graph, score((graph.recipe, key), predict), name, plain_score, measure)
+        _say(scene, graph, score((graph.recipe, key), predict), best, plain[best], measure)
 
 
 def of_clusters(scene: Scene, graph: Graph, labels: np.ndarray, k: int) -> None:

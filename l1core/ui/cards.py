@@ -6,9 +6,7 @@ from itertools import chain, repeat
 from string import digits
 from typing import Any
 
-import numpy as np
-from scipy import sparse
-
+from l1core.data.cells import cells_of
 from l1core.data.dataset import Dataset
 from l1core.figures import style
 from l1core.figures.thumbnails import thumbnail
@@ -17,31 +15,7 @@ from l1core.ui import widgets
 from l1core.ui.scene import Scene
 from l1core.ui.stage import static
 
-MOST_CELLS, LONGEST_CELL, MOST_DOUBTS = 30, 600, 4
-
-
-def cells(data: Dataset, row: int) -> list[tuple[str, str]]:
-    """What there is to read about a row: its features, or a node's neighbours, and its other columns."""
-    found: list[tuple[str, Any]]
-    if data.affinity is not None:
-        edges = data.affinity[[row]]
-        found = [("joined to", ", ".join(data.ids[edges.indices[np.argsort(-edges.data)[:MOST_CELLS]]]))]
-    elif sparse.issparse(data.X):
-        counts = data.X[[row]]
-        found = [
-            (data.features[counts.indices[i]], counts.data[i]) for i in np.argsort(-counts.data)[:MOST_CELLS]
-        ]
-    else:
-        values = data.X[row] if isinstance(data.X, np.ndarray) else data.X.iloc[row]
-        found = list(zip(data.features[:MOST_CELLS], values, strict=False))
-    extras = [] if data.extras.empty else list(data.extras.iloc[row].items())
-    # Beside many numbers, as of an embedding, the other columns say more.
-    found = extras + found if len(data.features) > MOST_CELLS else found + extras
-    return [(name, _shown(value)) for name, value in found if value == value]
-
-
-def _shown(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value)[:LONGEST_CELL]
+MOST_CELLS, MOST_DOUBTS = 30, 4
 
 
 def picture(data: Dataset, row: int) -> str:
@@ -62,7 +36,7 @@ def _card(scene: Scene, result: Classification, point: int) -> str:
     body = picture(data, point)
     if not body:
         body = (
-            f"<dl>{''.join(f'<dt>{escape(a)}</dt><dd>{escape(b)}</dd>' for a, b in cells(data, point))}</dl>"
+            f"<dl>{''.join(f'<dt>{escape(a)}</dt><dd>{escape(b)}</dd>' for a, b in cells_of(data, [point], MOST_CELLS)[0])}</dl>"
         )
     head = f'<div class="name">{escape(f"{data.id_name} {data.ids[point]}")}</div><div class="guess">{escape(guess)}</div>'
     return f'<div class="card" data-row="{scene.rows[point]}">{head}{body}</div>'
@@ -74,9 +48,7 @@ def _doubt(scene: Scene, result: Classification, point: int) -> str:
         scene.classes[scene.given[point]],
         scene.classes[result.alternative[point]],
     )
-    about = (
-        "" if data.image_shape else escape(", ".join(f"{name} {value}" for name, value in cells(data, point)))
-    )
+    about = escape(", ".join(f"{name} {value}" for name, value in cells_of(data, [point], MOST_CELLS)[0]))
     name = f'<span title="{about}">{escape(f"{data.id_name} {data.ids[point]}")}<small>{about}</small></span>'
     buttons = _button("confirm", given, f"Keep {escape(given)}") + _button(
         "label", other, f"Change to {escape(other)}"

@@ -9,14 +9,15 @@ import streamlit as st
 
 from l1core.data import export
 from l1core.graphs.graph import Graph
-from l1core.ui import runs, scripts
+from l1core.ui import maps, runs, scripts
 from l1core.ui.controls import open_fold
 from l1core.ui.scene import Scene, describe, kind_of
 
+Columns = Callable[[], Mapping[str, Any]]
 _FORMATS = {
     "Edge list": ("csv", export.edges_csv, "One row an edge: source, target and weight, by ID."),
     "SciPy NPZ": ("npz", export.graph_npz, "The affinity matrix, for scipy.sparse.load_npz."),
-    "GraphML": ("graphml", export.graphml, "For Gephi, Cytoscape or NetworkX."),
+    "GraphML": ("graphml", export.graphml, "With the positions, for Gephi, Cytoscape or NetworkX."),
 }
 
 
@@ -46,13 +47,14 @@ def export_fold(
             download("Python script", text, "reproduce.py", "Prints the numbers on this page.")
         repeats = len(set(data.ids)) < len(data.ids)
         for i, graph in enumerate(graphs):
+            placed = {"positions": maps.of(scene, graph).xy}
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(describe(graph), width=170)
                 for label, (suffix, write, help) in _FORMATS.items():
                     barred = repeats and suffix == "csv"
                     help = "The IDs repeat, so an edge list would be ambiguous." if barred else help
                     content, name = (
-                        partial(write, data, graph.affinity),
+                        partial(write, data, graph.affinity, **(placed if suffix == "graphml" else {})),
                         f"{kind_of(graph)}-graph.{suffix}",
                     )
                     download(label, content, name, help, key=f"export{i}{suffix}", disabled=barred)
@@ -69,38 +71,42 @@ def prediction_columns(scene: Scene, graph: Graph, labels: np.ndarray, new: Any 
     }
 
 
-def results_table(
-    scene: Scene,
-    graphs: Sequence[Graph],
-    columns: Callable[[int], Mapping[str, Any]],
-    whole_rows: bool = False,
-) -> Callable[[], bytes]:
-    """One row a point, with the ``columns`` for each graph's number; those of a second graph are named after it.
+def results_of(scene: Scene, graphs: Sequence[Graph], columns: Callable[[int], Mapping[str, Any]]) -> Columns:
+    """What gives the ``columns`` for each graph's number, and its positions; a further graph's are named after it."""
+    pictures = [maps.of(scene, graph) for graph in graphs]
+    return lambda: {
+        f"{name} ({kind_of(graph)})" if i else name: values
+        for i, graph in enumerate(graphs)
+        for name, values in {**columns(i), **maps.positions(pictures[i])}.items()
+    }
 
-    ``whole_rows`` adds the given labels and the features, as a drawing always has them since no file holds it.
+
+def rows_table(
+    scene: Scene, results: Columns, labels: np.ndarray | None = None, points: np.ndarray | None = None
+) -> Callable[[], bytes]:
+    """One row for each of ``points``, by default all, with their results.
+
+    With ``labels`` it has those and the features too, as a drawing's always has, since no file holds it.
     """
+    if labels is None and scene["data"] == "drawn":
+        labels = scene.data.y
 
     def content() -> bytes:
-        named = {
-            f"{name} ({kind_of(graph)})" if i else name: values
-            for i, graph in enumerate(graphs)
-            for name, values in columns(i).items()
-        }
-        if whole_rows or scene["data"] == "drawn":
-            named["label"] = export.class_names(scene.classes, scene.given if whole_rows else scene.data.y)
-            named |= {
-                f"{name} (input)" if name in named else name: cells
-                for name, cells in _features(scene).items()
-            }
-        return export.results_csv(scene.data, named)
+        data, named = scene.data, dict(results())
+        if labels is not None:
+            named["label"] = export.class_names(scene.classes, labels)
+            named |= {f"{name} (input)" if name in named else name: cells for name, cells in _features(scene).items()}
+        if points is not None:
+            data, named = data.take(points, 0), {name: np.asarray(cells)[points] for name, cells in named.items()}
+        return export.results_csv(data, named)
 
     return content
 
 
 def _features(scene: Scene) -> dict[str, Any]:
     """A table's feature columns, as they were typed if they come from a file. Pixels and counts are left out."""
-    data, table = scene.data, scene.own.file.table if scene.own and scene.own.file else None
-    if table is not None:
-        typed = set(table.columns) - set(table.matrix) if len(table) == len(scene.whole) else set()
-        return {name: table.text(name)[scene.rows] for name in data.features if name in typed}
+    data, table = scene.data, scene.table
+    if scene.own and scene.own.file:
+        typed = set(table.columns) - set(table.matrix) if table is not None else set()
+        return {name: table.text(name)[scene.rows] for name in data.features if table is not None and name in typed}
     return {} if data.image_shape else dict(zip(data.features, data.X.T, strict=True))

@@ -10,9 +10,9 @@ from l1core.data.catalogue import SHAPES
 from l1core.data.dataset import UNLABELLED
 from l1core.data.sketch import CLASSES
 from l1core.learn.rls import RIDGE
-from l1core.ui import runs
+from l1core.ui import colours, runs
 from l1core.ui.scene import Scene
-from l1core.ui.settings import AUTO, SETTINGS, TRUE_LABEL
+from l1core.ui.settings import AUTO, MAX_POINTS, SETTINGS, TRUE_LABEL
 
 _NEED_POINTS = {
     *("limit", "noise", "seed", "scale", "metric", "projection", "turn", "left", "middle", "right", "only"),
@@ -68,6 +68,8 @@ def value(scene: Scene, name: str) -> Any:
             return (scene.point or 0) + 1
         case "rank":
             return min(scene[name], *scene.points.shape)
+        case "colour":
+            return colours.chosen(scene)
         case "clusters":
             return runs.cluster_count(scene)
         case "assign":
@@ -119,6 +121,8 @@ def options(scene: Scene, name: str) -> dict[Any, str] | None:
             return reveal | give | {UNLABELLED: "removes its label"}
         case "focus":
             return {c: scene.classes[c] for c in np.unique(scene.given[scene.given >= 0]).tolist()}
+        case "colour":
+            return colours.options(scene)
         case "brush":
             return dict(enumerate(CLASSES)) | {UNLABELLED: "None"}
     return SETTINGS[name].options
@@ -128,8 +132,9 @@ def rungs(scene: Scene, name: str) -> Sequence[float] | None:
     """The stops of a setting that has a slider."""
     match name:
         case "size":
-            most = 20_000 if scene["data"] in SHAPES else len(scene.with_settings(size=AUTO).data.y)
-            return [*(int(size) for size in ladder(20, most, 31) if size < most), most]
+            shape = SHAPES.get(scene["data"])
+            most = min(MAX_POINTS, shape.max_size) if shape else len(scene.with_settings(size=AUTO).data.y)
+            return [*(int(size) for size in ladder(20, most, 38) if size < most), most]
         case "noise":
             return _steps(4 if scene["data"] in SHAPES else 2, 41)
         case "sigma":
@@ -149,7 +154,7 @@ def rungs(scene: Scene, name: str) -> Sequence[float] | None:
 
 _FIXED_RUNGS: dict[str, Sequence[float]] = {
     "outliers": _steps(0.3, 31),
-    "limit": [100, 500, 1000, 2000, 5000, 10_000, 20_000],
+    "limit": [100, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, MAX_POINTS],
     "turn": range(0, 181, 5),
     "lam": ladder(0.01, 1),
     "sigma_factor": ladder(0.1, 3, 45),

@@ -78,11 +78,7 @@ def answer(shown: Scene, event: dict[str, Any]) -> None:
     confirmed = progress.confirmed | {row} if kind == "confirm" else progress.confirmed - {row}
     state.keep_progress(scene, replace(progress, history=history, confirmed=confirmed))
     if kind == "label":
-        name = (
-            event["name"]
-            if event["name"] in scene.classes
-            else " ".join(event["name"].replace("|", "/").split())
-        )
+        name = state.class_called(scene, event["name"])
         scene = state.with_class(scene, name)
         state.label(scene, {row: scene.class_number(name)})
 

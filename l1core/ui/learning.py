@@ -9,7 +9,7 @@ from l1core.data.wording import counted
 from l1core.figures.plot import Step
 from l1core.figures.points import class_keys
 from l1core.graphs.graph import Graph
-from l1core.ui import controls, in_use, runs, state
+from l1core.ui import controls, in_use, maps, runs, state
 from l1core.ui.scene import Scene
 from l1core.ui.settings import AUTO, TRUE_LABEL
 from l1core.ui.stage import Click, player
@@ -67,7 +67,7 @@ def label_notes(scene: Scene) -> list[str]:
 
 def ask_for_labels(scene: Scene, key: str) -> None:
     """A picture in which the first label can be given. It is the page's player, so that no click falls between two."""
-    where = scene.map
+    where = maps.shared(scene)
     plot = where.plot(
         [where.by_class(scene.given)],
         "No point has a label yet",

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -92,6 +93,12 @@ def lesson_files() -> dict[str, Path]:
 def lesson_of(settings: Settings) -> Lesson | None:
     """The current lesson, if there is one and its file is sound."""
     try:
-        return read_lesson(lesson_files()[settings["lesson"]]) if settings["lesson"] else None
-    except (KeyError, ValueError):
+        path = lesson_files()[settings["lesson"]] if settings["lesson"] else None
+        return _read_once(path, path.stat().st_mtime_ns) if path else None
+    except (KeyError, OSError, ValueError):
         return None
+
+
+@lru_cache(32)
+def _read_once(path: Path, _changed_at: int) -> Lesson:
+    return read_lesson(path)

@@ -9,7 +9,9 @@ from l1core.graphs.recipe import Recipe
 from l1core.ui.settings import DEFAULTS, OWN_DATA, SETTINGS, Settings, write
 from l1core.ui.version1 import from_version_1
 
-VERSIONS = ("1", "2")
+VERSIONS = ("1", "2", "3")
+# The defaults of the first two versions, where they differ from today's.
+_OLD_DEFAULTS = {"data": "moons", "projection": "pca"}
 
 
 def write_link(settings: Settings, *, everything: bool) -> dict[str, str]:
@@ -19,12 +21,12 @@ def write_link(settings: Settings, *, everything: bool) -> dict[str, str]:
     query = {name: write(value) for name, value in settings.items() if everything or value != DEFAULTS[name]}
     if _names_units(settings):
         query["scale"] = settings["scale"]
-    return {"v": VERSIONS[-1]} | query if query else {}
+    return {"v": VERSIONS[-1]} | query
 
 
 def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
     """The settings in a link's query, over the defaults, and the entries that could not be restored."""
-    settings, lost = dict(DEFAULTS), []
+    settings, lost = DEFAULTS | (_OLD_DEFAULTS if query.get("v") in ("1", "2") else {}), []
     for name, text in query.items():
         try:
             if name != "v" or text not in VERSIONS:
@@ -36,6 +38,17 @@ def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
     if "scale" not in query and _names_units(settings):
         settings["scale"] = "none"
     return settings, lost
+
+
+def settings_of(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
+    """The settings in a link's query, and sentences on what could not be restored."""
+    settings, lost = read_link(query)
+    notices = []
+    if query.get("v", VERSIONS[-1]) not in VERSIONS:
+        notices.append("This link comes from another version of l1core, so it may not show what its author saw.")
+    if lost:
+        notices.append(f"These parts of the link could not be restored, and have their defaults: {', '.join(lost)}")
+    return settings, notices
 
 
 def _names_units(settings: Settings) -> bool:

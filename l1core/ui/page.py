@@ -10,6 +10,7 @@ from l1core.ui.lessons import Lesson, lesson_files, lesson_of, read_lesson
 from l1core.ui.scene import Scene
 from l1core.ui.server import HOME
 from l1core.ui.settings import AUTO
+from l1core.ui.text import said
 
 
 def page_file(page: str) -> str:
@@ -20,9 +21,8 @@ def begin(title: str, purpose: str) -> Scene:
     """Head the page with its title, or with the current lesson, and return what the settings describe."""
     lesson = lesson_of(state.current())
     with st.container(horizontal=True, vertical_alignment="center" if lesson else "bottom"):
-        st.header(
-            lesson.question if lesson else title, anchor=False, width="stretch" if lesson else "content"
-        )
+        heading = said(lesson.question if lesson else title, "h2")
+        st.header(heading, anchor=False, width="stretch" if lesson else "content")
         if lesson:
             leave = {"lesson": "", "present": False}
             st.button(
@@ -34,7 +34,7 @@ def begin(title: str, purpose: str) -> Scene:
         if lesson:
             move, notice = st.columns([2, 3])
             move.markdown(f"**Try this.** {lesson.move}")
-            notice.markdown(f"**Notice.** {lesson.notice}")
+            notice.markdown(f"**Notice.** {said(lesson.notice)}")
     return state.scene()
 
 

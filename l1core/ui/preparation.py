@@ -8,10 +8,10 @@ from l1core.data.preparation import TREATMENTS, Preparation
 from l1core.data.wording import counted
 from l1core.ui import controls, state, text, widgets
 from l1core.ui.scene import Scene
-from l1core.ui.settings import AUTO
+from l1core.ui.settings import AUTO, OFFERED_COLUMNS
 
-# With more columns than this, those treated alike share a line. A list offers no more than the second number.
-LINES, OFFERED = 40, 2000
+# With more columns than this, those treated alike share a line.
+LINES = 40
 
 
 def summary(preparation: Preparation) -> str:
@@ -40,8 +40,8 @@ def preparation_controls(scene: Scene) -> None:
     with st.container(horizontal=True):
         controls.show(scene, "scale", "metric", width=165)
         if not controls.presenting():
-            column = scene["column"] if scene["column"] < min(len(names), OFFERED) else 0
-            options, help = dict(enumerate(names[:OFFERED])), "The column whose treatment to change."
+            column = scene["column"] if scene["column"] < min(len(names), OFFERED_COLUMNS) else 0
+            options, help = dict(enumerate(names[:OFFERED_COLUMNS])), "The column whose treatment to change."
             widgets.select(
                 "column", "Column", column, lambda j: state.change(column=j), options, help=help, width=220
             )

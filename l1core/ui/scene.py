@@ -1,4 +1,4 @@
-"""What a set of settings stands for: the data, its layout, its graphs and its given labels."""
+"""What a set of settings stands for: the data, its graphs and its given labels."""
 
 import hashlib
 from collections.abc import Callable, Hashable
@@ -12,12 +12,12 @@ from l1core.data.dataset import UNLABELLED, Dataset
 from l1core.data.preparation import Preparation
 from l1core.data.projection import project
 from l1core.data.sketch import CLASSES
+from l1core.data.table import Table
 from l1core.data.wording import counted
 from l1core.figures.points import Map, has_classes
 from l1core.graphs.diagnostics import Diagnostics, diagnose
 from l1core.graphs.graph import Graph
 from l1core.graphs.kinds import KINDS
-from l1core.graphs.layout import lay_out
 from l1core.graphs.points import Points, prepare
 from l1core.graphs.recipe import Recipe
 from l1core.learn.labels import draw_labels
@@ -71,6 +71,12 @@ class Scene:
         """The visitor's own data, before any sampling."""
         assert self.own and self.own.data
         return self.own.data
+
+    @property
+    def table(self) -> Table | None:
+        """The visitor's file as it was read, if its rows are those of the whole data."""
+        table = self.own.file.table if self.own and self.own.file else None
+        return table if table is not None and len(table) == len(self.whole) else None
 
     @once
     def rows(self) -> np.ndarray:
@@ -134,24 +140,21 @@ class Scene:
         """How many numbers make a point; 0 for a graph."""
         return self.points.shape[1] if self.has_points else 0
 
-    @once
-    def map(self) -> Map:
-        def draw() -> Map:
-            if not self.has_points:
-                return Map(self.data, lay_out(self.graph("")), "layout of the graph")
-            columns = counted(len(self.data.features), "column")
-            if self.dimensions <= 2:
-                return Map(self.data, project(self.points))
-            if self.dimensions == 3:
-                angle = np.radians(self["turn"])
-                view = np.array([[1, 0], [0, np.cos(angle)], [0, np.sin(angle)]])
-                return Map(self.data, self.points @ view, f"flat view of {columns}")
-            name = {"pca": "PCA", "tsne": "t-SNE"}[self["projection"]]
-            return Map(self.data, project(self.points, self["projection"]), f"{name} projection of {columns}")
+    def projected(self, method: str) -> np.ndarray:
+        return self.remember("Projecting the points", method, lambda: project(self.points, method))
 
-        return self.remember(
-            "Laying out the points", self["turn" if self.dimensions == 3 else "projection"], draw
-        )
+    @once
+    def plane(self) -> Map:
+        """The points as they are or, with more than two columns, a projection that needs no graph."""
+        columns = counted(len(self.data.features), "column")
+        if self.dimensions <= 2:
+            return Map(self.data, self.projected("pca"))
+        if self.dimensions == 3:
+            angle = np.radians(self["turn"])
+            view = np.array([[1, 0], [0, np.cos(angle)], [0, np.sin(angle)]])
+            return Map(self.data, self.points @ view, f"flat view of {columns}")
+        method, name = ("tsne", "t-SNE") if self["projection"] == "tsne" else ("pca", "PCA")
+        return Map(self.data, self.projected(method), f"{name} projection of {columns}")
 
     @once
     def grid(self) -> np.ndarray | None:
@@ -161,7 +164,7 @@ class Scene:
         preparation = self.preparation
         if not preparation.only_numbers or preparation.metric == "cosine" or preparation.sparse:
             return None
-        return preparation.scaling.inverse(self.map.grid(GRID))
+        return preparation.scaling.inverse(self.plane.grid(GRID))
 
     @property
     def point(self) -> int | None:
@@ -304,16 +307,22 @@ class Scene:
             self.places[row]: c for row, c in self["clicks"] if row in self.places and c < len(self.classes)
         }
 
+    def _with_clicks(self, y: np.ndarray) -> np.ndarray:
+        y = y.copy()
+        y[list(self.clicks)] = list(self.clicks.values())
+        return y
+
+    @property
+    def labelled(self) -> np.ndarray:
+        """All of the data's labels, as changed by clicks."""
+        return self._with_clicks(self.data.y)
+
     @once
     def given(self) -> np.ndarray:
         """The labels that the learners see: drawn from the data's, then changed by clicks."""
-        y = (
-            self.data.y.copy()
-            if self.per_class is None
-            else draw_labels(self.data.y, self.per_class, self["draw"])
-        )
-        y[list(self.clicks)] = list(self.clicks.values())
-        return y
+        if self.per_class is None:
+            return self.labelled
+        return self._with_clicks(draw_labels(self.data.y, self.per_class, self["draw"]))
 
     @property
     def has_classes(self) -> bool:

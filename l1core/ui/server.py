@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import sys
-import threading
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -19,7 +18,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
 
-import l1core
+from l1core.ui import warm_up
 
 PAGES = {
     "compare": "Compare graphs",
@@ -39,23 +38,29 @@ _HEAD = (
     f'<script type="module" async src="{PLOTLY_URL}"></script>'
     '<script>window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href }</script>'
 )
+ROWS_URL = "l1core-rows"
 COOKIE = "l1core_visitor"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries app.py, the pages and the lessons inside the package; a checkout has them beside it.
 HOME = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+# What `l1core FILE` opens.
+given_file: Path | None = None
+
+
+def plotly_script() -> bytes:
+    return (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
 
 
 def routes(pages: Iterable[str]) -> list[Route]:
-    """Serve Plotly from the installed package, under any base path, so that the app works offline."""
+    """Serve Plotly from the installed package, so that the app works offline, and the rows that charts ask about."""
 
     def plotly(_: Request) -> Response:
-        script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
         # Compressing it takes longer than sending it. The hint has Chromium compile it off the page's thread.
         headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
         return Response(
-            b"//# allFunctionsCalledOnLoad\n" + script, headers=headers, media_type="text/javascript"
+            b"//# allFunctionsCalledOnLoad\n" + plotly_script(), headers=headers, media_type="text/javascript"
         )
 
     def page(_: Request) -> HTMLResponse:
@@ -64,7 +69,16 @@ def routes(pages: Iterable[str]) -> list[Route]:
             index.replace("</head>", f"{_HEAD}</head>", 1), headers={"Cache-Control": "no-cache"}
         )
 
-    return [Route("/{base:path}" + PLOTLY_URL, plotly), *(Route(f"/{name}", page) for name in ("", *pages))]
+    def rows(request: Request) -> Response:
+        from l1core.ui.rows import answer
+
+        return answer(request.path_params["name"], request.path_params["part"])
+
+    return [
+        Route("/{base:path}" + PLOTLY_URL, plotly),
+        Route("/{base:path}" + ROWS_URL + "/{name}/{part}", rows),
+        *(Route(f"/{name}", page) for name in ("", *pages)),
+    ]
 
 
 def recognise_visitors(app: ASGIApp) -> ASGIApp:
@@ -96,8 +110,7 @@ async def _sweep_the_store() -> None:
 
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
-    # Load the solver, or on a first run start to compile it, while the browser is still loading the page.
-    threading.Thread(target=lambda: l1core.lasso_graph([[0], [1], [3]]), daemon=True).start()
+    warm_up.start()
     sweeper = asyncio.create_task(_sweep_the_store())
     yield
     sweeper.cancel()
@@ -108,8 +121,13 @@ def stay_offline() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def serve(host: str = "127.0.0.1", port: int = 8501, proxy: str | None = None) -> None:
-    """Run the app until it is interrupted. ``proxy`` is the host name under which a local proxy offers it."""
+def serve(host: str = "127.0.0.1", port: int = 8501, proxy: str | None = None, file: Path | None = None) -> None:
+    """Run the app until it is interrupted. ``proxy`` is the host name under which a local proxy offers it.
+
+    Every visitor starts with ``file`` open.
+    """
+    global given_file
+    given_file = file
     # Only known names are let in, so that no web page can reach the app by pointing its own name here. But a
     # class reaches the machine under names that cannot be known.
     names = [*LOOPBACK, *filter(None, [proxy])] if host in LOOPBACK else ["*"]

@@ -1,6 +1,5 @@
 """Every setting of the app: its name in links and lessons, its default, its range and its help."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +14,9 @@ from l1core.learn.classifiers import CLASSIFIERS
 AUTO = "auto"
 OWN_DATA = {"upload": "Your file", "drawn": "Your drawing"}
 TRUE_LABEL = -2
+MAX_POINTS = 100_000
+# A list offers no more columns than this.
+OFFERED_COLUMNS = 2000
 Settings = dict[str, Any]
 
 
@@ -38,10 +40,8 @@ class Setting:
         if text == write(self.default):
             return self.default
         if self.span:
-            number = type(self.span[0])(text)
-            if math.isfinite(number) and self.span[0] <= number <= self.span[1]:
-                return number
-        elif isinstance(self.default, bool):
+            return _number(text, self.span)
+        if isinstance(self.default, bool):
             if text in ("0", "1"):
                 return text == "1"
         elif self.pair:
@@ -52,12 +52,19 @@ class Setting:
         raise ValueError(text)
 
 
+def _number(text: str, span: tuple[float, float]) -> Any:
+    number = type(span[0])(text)
+    if not span[0] <= number <= span[1]:
+        raise ValueError(text)
+    return number
+
+
 def _place(text: str) -> int:
-    return Setting("", "", 0, span=(0, 10**9)).parse(text)
+    return _number(text, (0, 10**9))
 
 
 def _class(text: str) -> int:
-    return Setting("", "", 0, span=(-1, 9999)).parse(text)
+    return _number(text, (-1, 9999))
 
 
 def _treatment(text: str) -> str:
@@ -92,7 +99,7 @@ _ANY = (1e-300, 1e300)
 SETTINGS = {
     # The data
     "data": Setting(
-        "Data", "The points that every page works on; upload your own on the Data page.", "moons", _DATA
+        "Data", "The points that every page works on; upload your own on the Data page.", "objects", _DATA
     ),
     "file": Setting("File", "Which of this browser's files or drawings; it means nothing to any other.", ""),
     "source": Setting(
@@ -105,7 +112,7 @@ SETTINGS = {
     "spray": Setting("Points a dab", "A click makes one dab, and a stroke a row of them.", 12, span=(1, 40)),
     "spread": Setting("Spread", "How far the sprayed points scatter.", 0.25, span=(0.05, 1.0)),
     "size": Setting(
-        "Points", "How many points to generate, or to draw from a table.", AUTO, span=(10, 20_000)
+        "Points", "How many points to generate, or to draw from a table.", AUTO, span=(10, MAX_POINTS)
     ),
     "noise": Setting(
         "Noise",
@@ -121,7 +128,7 @@ SETTINGS = {
         "Most points",
         "A larger file is sampled down to this many rows, by the seed.",
         10_000,
-        span=(100, 20_000),
+        span=(100, MAX_POINTS),
     ),
     "scale": Setting(
         "Column scaling",
@@ -144,11 +151,13 @@ SETTINGS = {
     ),
     "column": Setting("Column", "The place of the column whose treatment is on show.", 0, span=(0, 10**9)),
     "projection": Setting(
-        "Projection",
-        "How wide data is drawn; graphs always use all columns.",
-        "pca",
-        {"pca": "PCA", "tsne": "t-SNE"},
+        "Positions",
+        "How wide data is drawn; graphs always use all columns. The shared layout is the automatic graph's, "
+        "and stays still while the edges change.",
+        "layout",
+        {"layout": "Each graph's layout", "shared": "One shared layout", "pca": "PCA", "tsne": "t-SNE"},
     ),
+    "colour": Setting("Colour by", "Clusters, confidence and errors are those on each picture's own graph.", "class"),
     "turn": Setting("Turn", "The angle, in degrees, from which 3-D data is seen.", 35, span=(0, 180)),
     # The graphs
     "lam": Setting(
@@ -210,7 +219,7 @@ SETTINGS = {
     "cross": Setting("Mark cross-class edges", "Draw the edges between two classes in red.", True),
     "only": Setting("Only edges unique to each", "Hide every edge that another panel has too.", False),
     "point": Setting(
-        "Point", "The chosen point's position in the data, counted from 1.", AUTO, span=(1, 20_000)
+        "Point", "The chosen point's position in the data, counted from 1.", AUTO, span=(1, MAX_POINTS)
     ),
     # Inside the lasso
     "view": Setting(
@@ -352,12 +361,18 @@ SETTINGS = {
     "step": Setting("Step", "The player's step, from 1; 0 is the last.", 0, span=(0, 10_000)),
 }
 DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items()}
+# A visitor who has yet to change anything meets each learner on data where its idea shows.
+OPENINGS: dict[str, Settings] = {
+    "rls": {"data": "bands"},
+    "propagation": {"data": "turntable"},
+    "label": {"data": "digits"},
+}
 
 # A row's number names the same point for as long as these settings stay; for a table, whatever the sample.
 ROWS_OF = dict.fromkeys(SHAPES, ("data", "size", "seed"))
 _UNITS = ("sigma", "epsilon", "mu")
 _OF_THE_DATA = (
-    *("size", "noise", "outliers", "scale", "metric", "columns", "column"),
+    *("size", "noise", "outliers", "scale", "metric", "columns", "column", "colour"),
     *("lam", *_UNITS, "clusters", "per_class", "focus", "point", "pen"),
 )
 # Changing the first makes the others meaningless, so they return to their defaults.

@@ -1,16 +1,25 @@
 """The controls that every page shares."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import streamlit as st
 
-from l1core.ui import controls, in_use, text
+from l1core.ui import controls, in_use, state, text
 from l1core.ui.address import copy_link
+from l1core.ui.exports import download
+from l1core.ui.opening import project_of
+from l1core.ui.project import SUFFIX, write_project
+from l1core.ui.saved_page import saved_page
 from l1core.ui.scene import Scene
+from l1core.ui.server import PAGES
+from l1core.ui.settings import OPENINGS
+from l1core.ui.transcript import Part
 from l1core.ui.work import Stopped
 
 
-def sidebar(scene: Scene, page: str) -> None:
+def sidebar(scene: Scene, page: str, shown: list[Part]) -> None:
+    """``shown`` is the page's transcript, which is whole by the time that it is saved."""
     controls.show(scene, "data")
     with st.container(), suppress(ValueError, Stopped):
         text.notes(_changes_to_own_data(scene))
@@ -24,8 +33,32 @@ def sidebar(scene: Scene, page: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         copy_link()
         controls.show(scene, "present")
+    if not controls.presenting():
+        _save_buttons(scene, page, shown)
     if scene.own:
-        st.caption("A link carries the settings, but not uploaded or drawn data, nor its labels.")
+        st.caption("A link carries only the settings. A project also holds your data and its labels.")
+    elif state.tab().untouched and page in OPENINGS:
+        st.caption("This is the page's own example. Once you change a setting, the data stays as you go from page to page.")
+
+
+def _save_buttons(scene: Scene, page: str, shown: list[Part]) -> None:
+    tab, project = state.tab(), project_of(scene, page)
+    stem = Path(scene.whole.name).stem if scene.own else scene["data"]
+    with st.container(horizontal=True):
+        download(
+            "Page",
+            lambda: saved_page(f"{PAGES[project.page]} · {stem}", shown, tab.rows),
+            f"{stem}-{project.page}.html",
+            "Save this page, with its player, as one HTML file that works offline. It holds what hovering shows of each row.",
+            width="stretch",
+        )
+        download(
+            "Project",
+            lambda: write_project(project),
+            f"{stem}{SUFFIX}",
+            "Save the data, settings and labels in one file. Open it on the Data page, or with `l1core FILE`.",
+            width="stretch",
+        )
 
 
 def _graph_controls(scene: Scene) -> None:

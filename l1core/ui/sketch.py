@@ -29,17 +29,21 @@ def _dabs(strokes: tuple[Stroke, ...]) -> list[tuple[float, float, int, int, flo
     return [dab for stroke in strokes for dab in stroke]
 
 
+def drawing_of(old: Own, strokes: tuple[Stroke, ...]) -> Own:
+    """A drawing with these strokes. It has data once it has two points."""
+    data, code = sketched(_dabs(strokes)), f"sketched({_dabs(strokes)!r})"
+    return replace(old, strokes=strokes, code=code, rows_key=old.handle, data=data if len(data) >= 2 else None)
+
+
 def _redraw(strokes: tuple[Stroke, ...]) -> None:
-    visitor, drawing, data = state.tab().visitor, _drawing(), sketched(_dabs(strokes))
-    drawing = replace(drawing, strokes=strokes, code=f"sketched({_dabs(strokes)!r})", rows_key=drawing.handle)
+    visitor, drawing = state.tab().visitor, drawing_of(_drawing(), strokes)
     # The next stroke's points must not inherit the labels of those taken back.
-    visitor.set_labels(
-        drawing, {row: name for row, name in visitor.labels(drawing).items() if row < len(data.y)}
-    )
-    if len(data.y) >= 2:
-        state.adopt(replace(drawing, data=data))
+    count = len(drawing.data) if drawing.data else 0
+    visitor.set_labels(drawing, {row: name for row, name in visitor.labels(drawing).items() if row < count})
+    if drawing.data:
+        state.adopt(drawing)
         return
-    visitor.keep(replace(drawing, data=None))
+    visitor.keep(drawing)
     if state.current()["data"] == "drawn":
         state.change(data=DEFAULTS["data"])
 

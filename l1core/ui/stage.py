@@ -12,7 +12,7 @@ import numpy as np
 
 from l1core.figures.plot import Plot, Step
 from l1core.figures.style import INK, PAPER
-from l1core.ui import state, widgets
+from l1core.ui import state, transcript, widgets
 from l1core.ui.server import PLOTLY_URL
 
 STATIC = Path(__file__).parent / "static"
@@ -23,6 +23,14 @@ _TYPES = {"uint8": "Uint8Array", "uint16": "Uint16Array", "uint32": "Uint32Array
 @cache
 def static(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
+
+
+def stage_script() -> str:
+    return "".join(static(f"{name}.js") for name in ("report", "paint", "view", "rows", "pointer", "player", "save", "stage"))
+
+
+def _is_painted_points(trace: dict[str, Any]) -> bool:
+    return trace.get("meta") == "points" and trace["type"] == "scatter"
 
 
 class _Packer:
@@ -53,9 +61,13 @@ class _Packer:
         item = item.item() if isinstance(item, np.generic) else item
         return None if isinstance(item, float) and not np.isfinite(item) else item
 
+    def trace(self, trace: dict[str, Any]) -> dict[str, Any]:
+        # The browser asks about a point when it is pointed at.
+        return self.value(trace | {"text": None} if _is_painted_points(trace) else trace)
+
     def plot(self, plot: Plot) -> dict[str, Any]:
         return vars(plot) | {
-            "data": [self.share(trace, self.value) for trace in plot.data],
+            "data": [self.share(trace, self.trace) for trace in plot.data],
             "layout": self.share(plot.layout, self.value),
             "legend": self.share(plot.legend, lambda keys: [key._asdict() for key in keys]),
             "edges": self.share(
@@ -72,28 +84,35 @@ def _encode(array: np.ndarray) -> dict[str, Any]:
     return {"type": kind or "Float64Array", "bytes": base64.b64encode(raw).decode(), "columns": columns}
 
 
-def pack(steps: Sequence[Step]) -> dict[str, Any]:
+def pack(steps: Sequence[Step], selected: np.ndarray | None = None) -> dict[str, Any]:
     packer = _Packer()
     packed = [vars(step) | {"plots": [packer.plot(plot) for plot in step.plots]} for step in steps]
-    return {"steps": packed, "shared": list(packer.shared.items())}
+    return {"steps": packed, "selected": packer.value(selected), "shared": list(packer.shared.items())}
 
 
 def _mount(
     steps: Sequence[Step], key: str, height: str, cue: Any, on_click: Callable[[Click], None] | None
 ) -> None:
+    scene, rows, selected = state.scene(), None, None
+    if any(_is_painted_points(trace) for step in steps for plot in step.plots for trace in plot.data):
+        rows = state.rows_on_show(scene).fetched() | {"onMaps": scene["thumbnails"]}
+        if len(points := state.selected_points(scene)):
+            selected = np.bincount(points, minlength=len(scene.data)).astype(np.uint8)
+
     def clicked(click: Click) -> None:
         tab = state.tab()
-        if "undo" in click:  # The click before was the first of a slow double-click.
+        if "select" in click:
+            state.select(scene, scene.rows[[point for point in click["select"] if point < len(scene.rows)]])
+        elif "undo" in click:  # The click before was the first of a slow double-click.
             tab.undo_click()
         elif on_click:
             tab.undo_click = state.checkpoint()
             on_click(click)
 
-    data = pack(steps) | {"height": height, "cue": cue, "ink": INK, "paper": PAPER, "plotly": PLOTLY_URL}
-    script = "".join(
-        static(f"{name}.js") for name in ("report", "paint", "pointer", "player", "save", "stage")
-    )
-    files = {"html": static("stage.html"), "css": static("stage.css"), "js": script}
+    data = pack(steps, selected) | {"rows": rows, "height": height, "cue": cue}
+    data |= {"ink": INK, "paper": PAPER, "plotly": PLOTLY_URL}
+    transcript.add(data)
+    files = {"html": static("stage.html"), "css": static("stage.css"), "js": stage_script()}
     widgets.events(f"chart_{key}", "stage", data, clicked, **files)
 
 
@@ -117,8 +136,12 @@ def chart(
     ``on_click`` gets ``{"point": row}`` from a map, ``{"trace": meta, "at": index}`` from a named trace, and
     ``{"path": [[x, y], ...]}`` from a drawing board.
     """
-    # Three panels taller than they are wide would only add empty space.
-    filling = f"min({_filling(above)}, max(20rem, 31vw))" if len(plots) == 3 else _filling(above)
+    filling = _filling(above)
+    if len(plots) == 3 and plots[0].space:
+        # Maps in a row are as wide as they can be, so more height than their shape needs would stay empty.
+        across, up = (np.ptp(plots[0].layout[axis]["range"]) for axis in ("xaxis", "yaxis"))
+        words = 11.5 if plots[0].strip else 6.5
+        filling = f"min({filling}, max(18rem, {max(up / across, 0.7):.2f} * (33cqw - 1.5rem) + {words}rem))"
     _mount([Step(list(plots))], key, f"{height}rem" if height else filling, None, on_click)
 
 

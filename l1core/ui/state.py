@@ -10,6 +10,7 @@ import streamlit as st
 
 from l1core.data.dataset import UNLABELLED, random_rows
 from l1core.ui.cache import HOURS
+from l1core.ui.rows import Rows
 from l1core.ui.scene import Scene
 from l1core.ui.server import COOKIE
 from l1core.ui.settings import DEFAULTS, OWN_DATA, RESETS, ROWS_OF, Settings
@@ -22,26 +23,41 @@ MISSING = (
 )
 
 
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Rows of the whole data that has this `labels_key`, the words that found them, and what takes back their labels."""
+
+    key: Hashable = None
+    rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    words: str = ""
+    undo: Callable[[], None] | None = None
+
+
 @dataclass
 class Tab:
     """What the server holds for one tab.
 
     Attributes
     ----------
+    untouched : whether it came without settings and none has been changed, so that each page shows its own example.
     notices : what could not be restored; they stand until a setting changes.
     loaded : changes with each link or lesson, so that the player goes to its step.
     awaited : the settings of a link whose data is not here, until that is loaded.
     set_aside : the clicked labels and added classes of other built-in data than the present.
     undo_click : takes back the last click in a picture.
+    rows : the data on show, which the charts ask about.
     """
 
     visitor: Visitor
     settings: Settings = field(default_factory=lambda: dict(DEFAULTS))
+    untouched: bool = True
     notices: list[str] = field(default_factory=list)
     loaded: str = ""
     awaited: Settings | None = None
     set_aside: dict[tuple[Any, ...], Settings] = field(default_factory=dict)
     undo_click: Callable[[], None] = lambda: None
+    selection: Selection = field(default_factory=Selection)
+    rows: Rows | None = None
 
 
 def tab() -> Tab:
@@ -58,6 +74,7 @@ def load(settings: Settings, notices: list[str] | None = None) -> None:
     """Replace every setting, as a link or a lesson does."""
     here = tab()
     here.settings, here.notices, here.loaded = dict(settings), notices or [], secrets.token_hex(4)
+    here.untouched, here.selection = False, Selection()
 
 
 def change(**changes: Any) -> None:
@@ -73,7 +90,7 @@ def change(**changes: Any) -> None:
     if _rows_key(new) != _rows_key(old):
         here.set_aside[_rows_key(old)] = {name: old[name] for name in LABELS}
         new |= here.set_aside.get(_rows_key(new), {name: DEFAULTS[name] for name in LABELS})
-    here.settings, here.notices = new, []
+    here.settings, here.notices, here.untouched = new, [], False
 
 
 def _rows_key(settings: Settings) -> tuple[Any, ...]:
@@ -132,6 +149,11 @@ def label(shown: Scene, classes: Mapping[int, int | None]) -> None:
         change(clicks=tuple((row, c) for row, c in clicks.items() if c is not None))
 
 
+def class_called(shown: Scene, typed: str) -> str:
+    """The name of the class that some typed words stand for, which may be a new one."""
+    return typed if typed in shown.classes else " ".join(typed.replace("|", "/").split())
+
+
 def with_class(shown: Scene, name: str) -> Scene:
     """Add a class, unless there is one of this name, and return the scene that has it."""
     if name in shown.classes:
@@ -145,6 +167,27 @@ def with_class(shown: Scene, name: str) -> Scene:
 
 def labels_key(shown: Scene) -> Hashable:
     return shown.own.rows_key if shown.own else _rows_key(shown.settings)
+
+
+def select(shown: Scene, rows: np.ndarray, words: str = "", undo: Callable[[], None] | None = None) -> None:
+    tab().selection = Selection(labels_key(shown), rows, words, undo)
+
+
+def selection(shown: Scene) -> Selection:
+    return tab().selection if tab().selection.key == labels_key(shown) else Selection()
+
+
+def selected_points(shown: Scene) -> np.ndarray:
+    """The places of the selected rows in the data on show."""
+    rows = selection(shown).rows
+    return np.flatnonzero(np.isin(shown.rows, rows)) if len(rows) else rows
+
+
+def rows_on_show(shown: Scene) -> Rows:
+    here = tab()
+    if here.rows is None or here.rows.source != shown.source:
+        here.rows = Rows(shown.data, shown.source)
+    return here.rows
 
 
 def progress(shown: Scene) -> Progress:

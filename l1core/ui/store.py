@@ -30,7 +30,8 @@ Stroke = tuple[tuple[float, float, int, int, float], ...]
 class File:
     """An uploaded file. ``answers`` are the options that the visitor has set, and no others.
 
-    ``metadata`` is the name and the bytes of a second file, which ``digest`` then covers too.
+    ``metadata`` is the name and the bytes of a second file, which ``digest`` then covers too. ``origin`` names
+    the opening of a project that the file came from.
     """
 
     name: str
@@ -40,6 +41,7 @@ class File:
     metadata: tuple[str, bytes] | None = None
     table: Table | None = None
     read_with: dict[str, Any] | None = None
+    origin: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,7 @@ class Own:
     kind, handle : the values of the settings ``data`` and ``file`` that select it.
     data : None until a file has been read, or a drawing has two points.
     code : a Python expression that gives ``data`` again.
+    answers : the file's answers that made ``data``; later ones may have failed.
     rows_key : the same for as long as the rows and their labels are; clicked labels are kept under it.
     """
 
@@ -58,6 +61,7 @@ class Own:
     handle: str = field(default_factory=lambda: secrets.token_hex(4))
     data: Dataset | None = None
     code: str = ""
+    answers: dict[str, Any] = field(default_factory=dict)
     rows_key: Hashable = None
     file: File | None = None
     strokes: tuple[Stroke, ...] = ()

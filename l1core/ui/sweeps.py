@@ -77,7 +77,7 @@ def _swept(scene: Scene) -> list[str]:
     return [name for axis in (scene["sweep"], scene["against"]) for name in stands_for.get(axis, [axis])]
 
 
-def unswept(scene: Scene) -> Scene:
+def _unswept(scene: Scene) -> Scene:
     """The scene without all that loading a cell changes, so that a click does not start a new sweep."""
     swept = {name: DEFAULTS[name] for name in _swept(scene) if name in DEFAULTS}
     return scene.with_settings(match=False, **swept)
@@ -85,7 +85,7 @@ def unswept(scene: Scene) -> Scene:
 
 def arguments(scene: Scene) -> tuple[dict[str, Sequence[float]], dict[str, Any]]:
     """The grid and the other arguments of `l1core.sweep`, for the graphs of the comparison page."""
-    scene, names, learner = unswept(scene), _swept(scene), in_use.value(scene, "learner")
+    scene, names, learner = _unswept(scene), _swept(scene), in_use.value(scene, "learner")
     options: dict[str, Any]
     if learner == "clustering":
         options = {"n_clusters": runs.cluster_count(scene), "laplacian": scene["laplacian"]}

@@ -1,32 +1,27 @@
 """The Data page's form for a visitor's own file. Its answers are kept with the file, and the rest is detected."""
 
-import hashlib
-import io
-import zipfile
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from l1core.data.dataset import UnclearRole
 from l1core.data.features import MISSING_RULES
-from l1core.data.reader import read_table, to_dataset
 from l1core.data.roles import default_roles
-from l1core.data.table import Settings, Table
+from l1core.data.table import Table
 from l1core.ui import state, widgets
-from l1core.ui.scene import MAX_EDGES, Scene
-from l1core.ui.scripts import call
+from l1core.ui.files import READING, new_file, with_data, with_table, zipped
+from l1core.ui.opening import open_project
+from l1core.ui.page import page_file
+from l1core.ui.project import SUFFIX
+from l1core.ui.scene import Scene
 from l1core.ui.settings import DEFAULTS
 from l1core.ui.store import POLICY, File, Own
 from l1core.ui.text import literal, notes
-from l1core.ui.work import cached
 
 # With more columns than this, it is easier to name those to leave out.
 LISTED = 40
-# A graph cannot be sampled without breaking it up, so the app takes it whole or not at all.
-MAX_NODES = 20_000
-_READING = [field.name for field in fields(Settings)]
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "mac_roman")
 _QUESTIONS: dict[str, tuple[str, str, dict[Any, str]]] = {
@@ -50,8 +45,7 @@ _DETECT, _NONE = "(detect)", ""
 
 
 def _receive(name: str, raw: bytes, metadata: tuple[str, bytes] | None = None) -> None:
-    digest = hashlib.sha256(raw).hexdigest() + (hashlib.sha256(metadata[1]).hexdigest() if metadata else "")
-    own = Own("upload", file=File(name, raw, digest, metadata=metadata))
+    own = Own("upload", file=new_file(name, raw, metadata))
     state.tab().visitor.keep(own)
     # A new uploader is empty, so the same file can be chosen again.
     st.session_state.update(draft=own.handle, uploader=own.handle)
@@ -62,13 +56,14 @@ def _uploader(label: str, help: str, **options: Any) -> Any:
     return st.file_uploader(label, key=f"{label}{st.session_state.get('uploader')}", help=help, **options)
 
 
-def _zipped(uploads: list[Any]) -> tuple[str, bytes]:
-    """The name and the bytes of an archive of a folder's files."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for upload in sorted(uploads, key=lambda upload: upload.name):
-            archive.writestr(zipfile.ZipInfo(upload.name), upload.getvalue())
-    return f"{uploads[0].name.split('/')[0]}.zip", content.getvalue()
+def _receive_project(raw: bytes) -> None:
+    try:
+        page = open_project(raw)
+    except ValueError as error:
+        st.error(f"{literal(str(error))}\n\nThe data in use has not changed.")
+    else:
+        st.session_state.update(draft="", uploader=state.tab().loaded)
+        st.switch_page(page_file(page))
 
 
 def _metadata_form(file: File) -> None:
@@ -94,7 +89,7 @@ def _answer(own: Own, name: str) -> Callable[[Any], None]:
         visitor = state.tab().visitor
         if (now := visitor.own(own.handle)) and now.file:
             answers = {
-                key: old for key, old in now.file.answers.items() if key in _READING or name not in _READING
+                key: old for key, old in now.file.answers.items() if key in READING or name not in READING
             }
             answers[name] = None if value == _NONE else value
             if name in ("label", "id") and "features" in answers:
@@ -185,46 +180,6 @@ def _features(own: Own, free: list[str], features: list[str]) -> None:
         )
 
 
-def _read(own: Own, file: File) -> tuple[Own, Table]:
-    reading = {name: value for name, value in file.answers.items() if name in _READING}
-    if file.table and file.read_with == reading:
-        return own, file.table
-    second: dict[str, Any] = dict(zip(("metadata_name", "metadata"), file.metadata or (), strict=False))
-    key = file.digest, file.name, repr(reading)
-    table = cached(
-        key, "Reading the file", lambda: read_table(file.raw, file.name, **second, **reading), keep=False
-    )
-    own = replace(own, file=replace(file, table=table, read_with=reading))
-    state.tab().visitor.keep(own)
-    return own, table
-
-
-def _use(own: Own, file: File, table: Table) -> None:
-    """Make the file, as its answers have it, the current data, unless it is that already."""
-    options = dict(file.answers)
-    shape = options.pop("height", None), options.pop("width", None)
-    if all(shape):
-        options["image_shape"] = shape
-    second = {"metadata": file.metadata[0]} if file.metadata else {}
-    code = call("read_dataset", repr(file.name), **second, **options)
-    if code == own.code:
-        return
-    if options.get("label") and options["label"] == options.get("id"):
-        raise ValueError("The label and the ID must be different columns.")
-    roles = {name: value for name, value in options.items() if name not in _READING}
-    data = to_dataset(table, **roles)
-    if len(data) < 2:
-        raise ValueError("A graph needs at least two rows.")
-    if data.affinity is not None and (len(data) > MAX_NODES or data.affinity.nnz > 2 * MAX_EDGES):
-        raise ValueError(
-            f"The app takes a graph of up to {MAX_NODES:,} nodes and {MAX_EDGES:,} edges; for this one, use the command."
-        )
-    rows_key = file.digest, table.settings.part, len(data), hashlib.sha256(data.y.tobytes()).digest()
-    state.adopt(replace(own, data=data, code=code, rows_key=rows_key))
-    st.session_state.pop("draft", None)
-    st.rerun()
-
-
 def _choose(handle: str) -> None:
     state.change(data="upload", file=handle)
 
@@ -240,12 +195,16 @@ def _delete(own: Own) -> None:
 def upload_form(scene: Scene) -> None:
     """Take a file, and make it the current data whenever it or the answers about it change and are sound."""
     visitor = state.tab().visitor
-    if upload := _uploader("Your file", "A table, an array, texts, a graph, or a zip of images."):
-        _receive(upload.name, upload.getvalue())
+    if upload := _uploader("Your file", "A table, an array, texts, a graph, a zip of images, or a project."):
+        if upload.name.lower().endswith(SUFFIX):
+            _receive_project(upload.getvalue())
+        else:
+            _receive(upload.name, upload.getvalue())
     with st.expander("A folder of images", key="folder"):
         help = "Each sub-folder is a class, and loose files are unlabelled."
         if uploads := _uploader("Your folder", help, accept_multiple_files="directory"):
-            _receive(*_zipped(uploads))
+            members = ((upload.name, upload.getvalue()) for upload in uploads)
+            _receive(f"{uploads[0].name.split('/')[0]}.zip", zipped(members))
     draft = visitor.own(st.session_state.get("draft", ""))
     own = draft or scene.own
     if own is None or own.file is None:
@@ -259,16 +218,21 @@ def upload_form(scene: Scene) -> None:
         notes([file.name])
     problem, columns = st.container(), st.container()
     try:
-        own, table = _read(own, file)
+        if (file := with_table(file)) is not own.file:
+            visitor.keep(own := replace(own, file=file))
+        assert file.table is not None
         with columns:
-            _roles(own, table, file.answers)
-        _use(own, file, table)
+            _roles(own, file.table, file.answers)
+        if (ready := with_data(own, file)) is not own:
+            state.adopt(ready)
+            st.session_state.pop("draft", None)
+            st.rerun()
     except UnclearRole as unclear:
         with problem:
             _ask_role(own, unclear.column)
     except ValueError as error:
         problem.error(f"{literal(str(error))}\n\nThe data in use has not changed.")
-    _reading(own, own.file or file)
+    _reading(own, file)
     _metadata_form(file)
     st.button(
         "Delete this file",
