@@ -83,7 +83,9 @@ def main() -> None:
     heading("set", *(f"{name}, {unit}" for unit in ("purity", "s") for name in contenders))
     purities, times = [], []
     for name, X, Z, y in SUITES[arguments.suite](arguments.folder):
-        runs = [best_time(partial(draw, X if draw is ours else Z), enough=1.0) for draw in contenders.values()]
+        runs = [
+            best_time(partial(draw, X if draw is ours else Z), enough=1.0) for draw in contenders.values()
+        ]
         purities.append([purity(xy, y) for _, xy in runs])
         times.append([seconds for seconds, _ in runs])
         row(name, *purities[-1], *times[-1])
@@ -91,7 +93,9 @@ def main() -> None:
     if not arguments.no_peers:
         gain = np.mean([own - max(peers) for own, *peers in purities])
         speed = geometric_mean(min(peers) / own for own, *peers in times)
-        print(f"\nBeside the better peer on each set: {gain:+.1f} points of purity, {speed:.1f} times as fast.")
+        print(
+            f"\nBeside the better peer on each set: {gain:+.1f} points of purity, {speed:.1f} times as fast."
+        )
 
 
 if __name__ == "__main__":

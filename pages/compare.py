@@ -58,7 +58,9 @@ for (kind, graph), colouring in zip(built.items(), colours.colourings(scene, gra
         colouring=colouring,
         others=[] if scene["only"] else others,
     )
-    strip = neighbour_strip(where, graph.affinity, example) if data.image_shape and example is not None else ()
+    strip = (
+        neighbour_strip(where, graph.affinity, example) if data.image_shape and example is not None else ()
+    )
     plots[kind] = replace(plot, strip=strip, warning=" ".join(complaints(graph, found[kind], data.ids)))
 chart([plots[kind] for kind in kinds], "graphs", above=13.2, on_click=choose_point)
 

@@ -69,7 +69,9 @@ with picture:
     classes = {0: "no classes", 1: "1 class"}.get(len(data.classes), f"{len(data.classes):,} classes")
     edges = () if scene.has_points else backdrop(where, scene.graph("").affinity, 0.7)[0]
     points, keys = where.truth, where.truth_keys
-    if colours.chosen(scene) != "class" and (colouring := colours.colourings(scene, [runs.chosen_graph(scene)])[0]):
+    if colours.chosen(scene) != "class" and (
+        colouring := colours.colourings(scene, [runs.chosen_graph(scene)])[0]
+    ):
         points, keys = where.markers(colouring.marker), colouring.keys
     plot = where.plot([points], data.name, f"{size} · {classes}", legend=keys, edges=edges)
     chart([plot], "preview", above=17 + 1.5 * min(len(data.notes), 5))

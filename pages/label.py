@@ -32,7 +32,9 @@ with questions:
     if len(estimates := labelling.estimates(scene, result)) > 1:
         chart([estimate_plot(estimates)], "estimates", height=13)
 
-columns = results_of(scene, [graph], lambda _: prediction_columns(scene, graph, result.labels) if scene.has_labels else {})
+columns = results_of(
+    scene, [graph], lambda _: prediction_columns(scene, graph, result.labels) if scene.has_labels else {}
+)
 under_the_picture(scene, columns)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     if scene.own is None:

@@ -78,4 +78,6 @@ straight = scripts.call(
     "preparation_for", "graph.preparation", kernel=scene["boundary"], metric=scene["metric"]
 )
 learner = scripts.call("laplacian_rls", f"{straight}(X)", "graph", "given", **options)
-export_fold(scene, graphs, scripts.classifying(scene, graphs, learner), {"predictions": rows_table(scene, columns)})
+export_fold(
+    scene, graphs, scripts.classifying(scene, graphs, learner), {"predictions": rows_table(scene, columns)}
+)

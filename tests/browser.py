@@ -28,7 +28,7 @@ QUIET = [
 IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] h2')
     && document.querySelector('.l1-stage, [data-testid=stAlert], [data-testid=stGrid]')
-    && [...document.querySelectorAll('.l1-stage')].every((stage) => stage.dataset.drawn)"""
+    && [...document.querySelectorAll('.l1-stage')].every((stage) => stage.dataset.drawn && stage.ariaBusy !== 'true')"""
 CONTROLS = """() => Object.fromEntries([...document.querySelectorAll('[class*="st-key-"]')].flatMap((box) => {
     const name = box.className.match(/st-key-(\\w+)-[0-9a-f]{8}/)?.[1], part = (css) => box.querySelector(css);
     if (!name || name.startsWith("chart_") || !box.checkVisibility() || box.closest("details:not([open])")) return [];
@@ -156,19 +156,13 @@ def slider(page, label):
 
 def position_of(page, row, panel=0):
     """Where a point is on the screen; for None, where all are."""
-    return (
-        page.locator(".l1-stage .plot")
-        .nth(panel)
-        .evaluate(
-            """(div, row) => {
-            const { xaxis, yaxis } = div._fullLayout, box = div.getBoundingClientRect();
-            const { x, y } = div.data.find((trace) => trace.meta === "points");
-            const at = (i) => [box.left + xaxis._offset + xaxis.l2p(x[i]), box.top + yaxis._offset + yaxis.l2p(y[i])];
-            return row === null ? Array.from(x, (_, i) => at(i)) : at(row);
-        }""",
-            row,
-        )
-    )
+    script = """(area, row) => {
+        const { plot, frame } = area.panel, box = area.getBoundingClientRect();
+        const [x, y] = frame.place(plot.data.find((trace) => trace.meta === "points"));
+        const at = (i) => [box.left + x[i], box.top + y[i]];
+        return row === null ? Array.from(x, (_, i) => at(i)) : at(row);
+    }"""
+    return page.locator(".l1-stage .area").nth(panel).evaluate(script, row)
 
 
 def click_at(page, x, y):

@@ -29,7 +29,9 @@ def cells_of(data: Dataset, rows: Sequence[int], most: int, longest: int = LONGE
     for features, others in zip(_features(data, rows, most), extras, strict=True):
         # Beside many numbers, as of an embedding, the other columns say more.
         pairs = others + features if len(data.features) > most else features + others
-        shown = [(name, _shown(value, longest)) for name, value in pairs if not pd.isna(value) and value != ""]
+        shown = [
+            (name, _shown(value, longest)) for name, value in pairs if not pd.isna(value) and value != ""
+        ]
         found.append(shown[:most])
     return found
 
@@ -72,12 +74,20 @@ def rows_holding(data: Dataset, words: str) -> np.ndarray:
     ids = pd.Series(data.ids, dtype="str").str.casefold()
     if (exact := (ids == words).to_numpy()).any():
         return np.flatnonzero(exact)
-    texts = [ids, pd.Series(np.array([*data.classes, ""])[data.y]), *(cells for _, cells in data.extras.items())]
+    texts = [
+        ids,
+        pd.Series(np.array([*data.classes, ""])[data.y]),
+        *(cells for _, cells in data.extras.items()),
+    ]
     if isinstance(data.X, pd.DataFrame):
         texts += [cells for _, cells in data.X.select_dtypes(exclude="number").items()]
     found = np.zeros(len(data), bool)
     for cells in texts:
-        found |= cells.astype("string").str.casefold().str.contains(words, regex=False, na=False).to_numpy(bool)
+        found |= (
+            cells.astype("string").str.casefold().str.contains(words, regex=False, na=False).to_numpy(bool)
+        )
     if sparse.issparse(data.X):
-        found[data.X[:, [j for j, name in enumerate(data.features) if name.casefold() == words]].nonzero()[0]] = True
+        found[
+            data.X[:, [j for j, name in enumerate(data.features) if name.casefold() == words]].nonzero()[0]
+        ] = True
     return np.flatnonzero(found)

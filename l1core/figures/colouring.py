@@ -28,7 +28,9 @@ def _heading(title: str) -> Key:
 
 def by_category(title: str, codes: np.ndarray, names: Sequence[str], none: str = MISSING) -> Colouring:
     """``codes`` index ``names``, and are -1 for ``none``."""
-    return Colouring(class_marker(codes), (_heading(title), *class_keys(names, none if (codes < 0).any() else "")))
+    return Colouring(
+        class_marker(codes), (_heading(title), *class_keys(names, none if (codes < 0).any() else ""))
+    )
 
 
 def by_number(title: str, values: np.ndarray, span: tuple[float, float]) -> Colouring:
@@ -62,5 +64,11 @@ def by_error(title: str, truth: np.ndarray, labels: np.ndarray) -> Colouring:
     """Wrong predictions as red crosses among the right ones; grey where the true class is not known."""
     wrong = np.where(truth < 0, np.nan, labels != truth).astype(np.float32)
     marker = {"color": wrong, "colorscale": ((0, style.BLUE), (1, style.ALERT)), "cmin": 0, "cmax": 1}
-    keys = (Key("right", style.BLUE, "●", 0), Key("wrong", style.ALERT, "✖", 4), Key("not scored", style.GREY, "●", 0))
-    return Colouring(marker | {"symbol": np.where(wrong == 1, 4, 0).astype(np.uint8)}, (_heading(title), *keys))
+    keys = (
+        Key("right", style.BLUE, "●", 0),
+        Key("wrong", style.ALERT, "✖", 4),
+        Key("not scored", style.GREY, "●", 0),
+    )
+    return Colouring(
+        marker | {"symbol": np.where(wrong == 1, 4, 0).astype(np.uint8)}, (_heading(title), *keys)
+    )

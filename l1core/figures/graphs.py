@@ -21,8 +21,10 @@ NEIGHBOUR_KEYS = (
     Key("not in every graph", style.GREEN),
     Key("only in the others", style.faded(style.ORANGE, 0.55)),
 )
-# Markers are this much smaller on a graph, so that its edges show between them.
-SHRUNK = 0.8
+# The length of line, in half-widths of the picture, that is drawn at full strength.
+INK, CROSS_INK = 80, 25
+# Where points keep their own places, edges are short, and markers are this much smaller to let them show.
+SHRUNK = 0.65
 
 
 def drawn_edges(affinity: sparse.csr_matrix, most: int = MAX_DRAWN) -> tuple[np.ndarray, np.ndarray]:
@@ -59,17 +61,17 @@ def edge_layers(
         else (np.diff(y[pairs])[:, 0] != 0) & (y[pairs] >= 0).all(axis=1)
     )
     level = np.digitize(weights / np.quantile(weights, 0.95), [0.15, 0.5])
-    # The more line there is to draw, the paler it must be for the points to show.
-    length = np.hypot(*(np.diff(coordinate[pairs])[:, 0] for coordinate in where.at)).sum()
-    depth *= float(np.clip(250 / (length or 1), 0.06, 1)) ** 0.8
-    alphas = [round(depth * alpha, 3) for alpha in (0.4, 0.65, 0.95)]
-    groups = ((~cross, style.GREY, 1.0), (cross, style.ALERT, 1.3))
-    return tuple(
-        where.edges(pairs[chosen], style.faded(colour, min(1, boost * alpha)))
-        for group, colour, boost in groups
-        for i, alpha in enumerate(alphas)
-        if (chosen := group & (level == i)).any()
-    )
+    lengths = np.hypot(*(np.diff(coordinate[pairs])[:, 0] for coordinate in where.at))
+    layers = []
+    for group, colour, ink in ((cross, style.ALERT, CROSS_INK), (~cross, style.EDGE, INK)):
+        # The more line there is to draw, the paler it must be for the points to show.
+        strength = depth * float(np.clip(ink / (lengths[group].sum() or 1), 0.02, 1)) ** 0.7
+        layers += [
+            where.edges(pairs[chosen], style.faded(colour, round(max(strength * alpha, 0.012), 3)))
+            for i, alpha in enumerate((0.4, 0.65, 0.95))
+            if (chosen := group & (level == i)).any()
+        ]
+    return tuple(layers)
 
 
 def spokes(
@@ -135,12 +137,17 @@ def graph_plot(
     """
     cross = cross and has_classes(where.data)
     edges = edge_layers(where, affinity, where.data.y if cross else None, 1.0 if point is None else 0.4)
-    points, keys = (where.markers(colouring.marker), colouring.keys) if colouring else (where.truth, where.truth_keys)
-    points = points | {"marker": points["marker"] | {"size": SHRUNK * where.size}}
+    points, keys = (
+        (where.markers(colouring.marker), colouring.keys) if colouring else (where.truth, where.truth_keys)
+    )
+    if not where.projection:
+        points = points | {"marker": points["marker"] | {"size": SHRUNK * where.size}}
     keys = (*keys, EDGE_KEY, CROSS_KEY) if cross else (*keys, EDGE_KEY)
     traces, subtitle = [points], _summary(where, found, affinity.nnz // 2)
     if len(found.isolated):
-        traces.append(where.some(found.isolated, style.faded(style.GREY, 0.9), 3, symbol=100, line={"width": 1}))
+        traces.append(
+            where.some(found.isolated, style.faded(style.GREY, 0.9), 3, symbol=100, line={"width": 1})
+        )
         keys = (*keys, Key("no edge", style.GREY, "○", 100))
     if point is None:
         return where.plot(traces, title, subtitle, legend=keys, edges=edges)

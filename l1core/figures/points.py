@@ -140,7 +140,9 @@ class Map:
             for c in np.unique(self.data.y[self.data.y >= 0]).tolist():
                 rows = np.flatnonzero(self.data.y == c)[:CANDIDATES]
                 pixels = as_dense(self.data.X[rows])
-                keys[c] = keys[c]._replace(row=int(rows[((pixels - pixels.mean(axis=0)) ** 2).sum(axis=1).argmin()]))
+                keys[c] = keys[c]._replace(
+                    row=int(rows[((pixels - pixels.mean(axis=0)) ** 2).sum(axis=1).argmin()])
+                )
         return (*self.keys, *keys)
 
     def outlined(self, rows: np.ndarray, labels: np.ndarray, grow: float = 7) -> dict[str, Any]:

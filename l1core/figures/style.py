@@ -12,7 +12,7 @@ COLOURS = (
     "#1f7fc4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#a2683a", "#8a6fd1", "#a8a832", "#44aa99", "#d55e00",
 )  # fmt: skip
 BLUE, ORANGE, GREEN, PINK = COLOURS[:4]
-ALERT = "#e0245e"
+ALERT, EDGE = "#e0245e", "#76818f"
 # Plotly's symbol numbers, and characters that look like them.
 SYMBOLS = (0, 1, 5, 2, 6, 3, 4, 17, 7, 8)
 GLYPHS = "●■▲◆▼✚✖★◀▶"

@@ -46,7 +46,11 @@ def contact_sheet(data: Dataset) -> bytes:
     side, across = tile_side(data), _across(data)
     sheet = Image.new("RGB" if data.thumbnails else "L", (side * across, side * across))
     for row in range(len(data)):
-        image = Image.open(io.BytesIO(data.thumbnails[row])) if data.thumbnails else _grey(data, _shades(data, row))
+        image = (
+            Image.open(io.BytesIO(data.thumbnails[row]))
+            if data.thumbnails
+            else _grey(data, _shades(data, row))
+        )
         tile = image if image.size == (side, side) else ImageOps.pad(image.convert(sheet.mode), (side, side))
         sheet.paste(tile, (side * (row % across), side * (row // across)))
     file = io.BytesIO()

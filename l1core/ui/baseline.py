@@ -33,7 +33,12 @@ def _say(scene: Scene, graph: Graph, score: float, baseline_name: str, baseline:
 
 
 def of_classifier(
-    scene: Scene, graph: Graph, labels: np.ndarray, predict: Predict, key: Hashable, rivals: Mapping[str, Predict] | None = None
+    scene: Scene,
+    graph: Graph,
+    labels: np.ndarray,
+    predict: Predict,
+    key: Hashable,
+    rivals: Mapping[str, Predict] | None = None,
 ) -> None:
     """Set a learner against the best of logistic regression and any other ``rivals`` that use no graph.
 

@@ -35,9 +35,8 @@ def _card(scene: Scene, result: Classification, point: int) -> str:
         guess = f"labelled {scene.classes[scene.given[point]]}"
     body = picture(data, point)
     if not body:
-        body = (
-            f"<dl>{''.join(f'<dt>{escape(a)}</dt><dd>{escape(b)}</dd>' for a, b in cells_of(data, [point], MOST_CELLS)[0])}</dl>"
-        )
+        cells = cells_of(data, [point], MOST_CELLS)[0]
+        body = f"<dl>{''.join(f'<dt>{escape(a)}</dt><dd>{escape(b)}</dd>' for a, b in cells)}</dl>"
     head = f'<div class="name">{escape(f"{data.id_name} {data.ids[point]}")}</div><div class="guess">{escape(guess)}</div>'
     return f'<div class="card" data-row="{scene.rows[point]}">{head}{body}</div>'
 

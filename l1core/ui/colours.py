@@ -45,7 +45,9 @@ def colourings(scene: Scene, graphs: Sequence[Graph]) -> Sequence[Colouring | No
         case ["cluster"]:
             k = runs.cluster_count(scene)
             names = [str(c + 1) for c in range(k)]
-            return [by_category("spectral cluster", runs.clustering(scene, g, k).labels, names) for g in graphs]
+            return [
+                by_category("spectral cluster", runs.clustering(scene, g, k).labels, names) for g in graphs
+            ]
         case ["confidence" | "error"]:
             return [_by_propagation(scene, graph) for graph in graphs]
         case ["given"]:
@@ -70,7 +72,9 @@ def _column(scene: Scene, kind: str, place: int) -> tuple[str, Any]:
     if kind == "feature":
         if is_frame(data.X):
             return data.features[place], data.X.iloc[:, place]
-        return data.features[place], (as_dense(data.X[:, [place]]) if sparse.issparse(data.X) else data.X[:, place]).ravel()
+        return data.features[place], (
+            as_dense(data.X[:, [place]]) if sparse.issparse(data.X) else data.X[:, place]
+        ).ravel()
     # The other columns are kept as typed; the file's table knows which of them are numbers.
     name, table = data.extras.columns[place], scene.table
     if table is not None and not (column := Column(table, name)).words.any():

@@ -95,9 +95,15 @@ def rows_table(
         data, named = scene.data, dict(results())
         if labels is not None:
             named["label"] = export.class_names(scene.classes, labels)
-            named |= {f"{name} (input)" if name in named else name: cells for name, cells in _features(scene).items()}
+            named |= {
+                f"{name} (input)" if name in named else name: cells
+                for name, cells in _features(scene).items()
+            }
         if points is not None:
-            data, named = data.take(points, 0), {name: np.asarray(cells)[points] for name, cells in named.items()}
+            data, named = (
+                data.take(points, 0),
+                {name: np.asarray(cells)[points] for name, cells in named.items()},
+            )
         return export.results_csv(data, named)
 
     return content
@@ -108,5 +114,9 @@ def _features(scene: Scene) -> dict[str, Any]:
     data, table = scene.data, scene.table
     if scene.own and scene.own.file:
         typed = set(table.columns) - set(table.matrix) if table is not None else set()
-        return {name: table.text(name)[scene.rows] for name in data.features if table is not None and name in typed}
+        return {
+            name: table.text(name)[scene.rows]
+            for name in data.features
+            if table is not None and name in typed
+        }
     return {} if data.image_shape else dict(zip(data.features, data.X.T, strict=True))

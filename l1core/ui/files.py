@@ -39,7 +39,9 @@ def with_table(file: File) -> File:
         return file
     second: dict[str, Any] = dict(zip(("metadata_name", "metadata"), file.metadata or (), strict=False))
     key = file.digest, file.name, repr(reading)
-    table = cached(key, "Reading the file", lambda: read_table(file.raw, file.name, **second, **reading), keep=False)
+    table = cached(
+        key, "Reading the file", lambda: read_table(file.raw, file.name, **second, **reading), keep=False
+    )
     return replace(file, table=table, read_with=reading)
 
 

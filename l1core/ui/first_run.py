@@ -14,10 +14,16 @@ def await_compiler() -> None:
     scene, slot = state.scene(), st.empty()
     with slot.container():
         st.header("Getting ready", anchor=False)
-        st.markdown("The solver is being compiled for this machine. That takes under a minute, and is done only once.")
+        st.markdown(
+            "The solver is being compiled for this machine. That takes under a minute, and is done only once."
+        )
         if scene.has_points:
             where = scene.with_settings(projection="pca").plane
             size = f"{counted(len(scene.data), 'point')}, not yet joined. Point at one to see it."
-            chart([where.plot([where.truth], scene.data.name, size, legend=where.truth_keys)], "first_run", above=12)
+            chart(
+                [where.plot([where.truth], scene.data.name, size, legend=where.truth_keys)],
+                "first_run",
+                above=12,
+            )
     warm_up.wait()
     slot.empty()

@@ -45,9 +45,13 @@ def settings_of(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
     settings, lost = read_link(query)
     notices = []
     if query.get("v", VERSIONS[-1]) not in VERSIONS:
-        notices.append("This link comes from another version of l1core, so it may not show what its author saw.")
+        notices.append(
+            "This link comes from another version of l1core, so it may not show what its author saw."
+        )
     if lost:
-        notices.append(f"These parts of the link could not be restored, and have their defaults: {', '.join(lost)}")
+        notices.append(
+            f"These parts of the link could not be restored, and have their defaults: {', '.join(lost)}"
+        )
     return settings, notices
 
 

@@ -26,20 +26,33 @@ def typical_point(scene: Scene, graphs: Sequence[Graph]) -> int:
 def neighbours_table(scene: Scene, graphs: Sequence[Graph], point: int) -> None:
     """Every point that some graph joins this one to, with the weight in each; the heaviest of each graph come first."""
     data, weights = scene.data, [graph.affinity[[point]].toarray()[0] for graph in graphs]
-    ranked = sorted((rank, row) for graph in graphs for rank, row in enumerate(neighbours_of(graph.affinity, point).tolist()))
+    ranked = sorted(
+        (rank, row)
+        for graph in graphs
+        for rank, row in enumerate(neighbours_of(graph.affinity, point).tolist())
+    )
     rows = list(dict.fromkeys(row for _, row in ranked))
     everywhere = int(np.all(np.array(weights) > 0, axis=0).sum())
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             sentence = f"{headings(data, [point])[0]} is joined to {len(rows):,} in all, and to {everywhere:,} by every graph."
             st.markdown(text.literal(text.said(sentence)), width="stretch")
-            if scene.has_points and st.button("Why these edges?", type="primary", help="See this point's lasso from the inside."):
+            if scene.has_points and st.button(
+                "Why these edges?", type="primary", help="See this point's lasso from the inside."
+            ):
                 go("lasso")
-            st.button("Deselect", on_click=lambda: state.change(point=AUTO), help="Show all points alike again.")
+            st.button(
+                "Deselect", on_click=lambda: state.change(point=AUTO), help="Show all points alike again."
+            )
         shown = rows[:MOST_ROWS]
         lines = [
-            [f"{picture(data, row)} {escape(heading)}", *(f"{w[row]:.2g}" if w[row] else "–" for w in weights)]
+            [
+                f"{picture(data, row)} {escape(heading)}",
+                *(f"{w[row]:.2g}" if w[row] else "–" for w in weights),
+            ]
             for row, heading in zip(shown, headings(data, shown), strict=True)
         ]
         first = "Neighbour" if shown == rows else f"The first {MOST_ROWS} neighbours"
-        text.html_table([first, *(f"Weight in {describe(graph)}" for graph in graphs)], lines, words=False, scrolls=True)
+        text.html_table(
+            [first, *(f"Weight in {describe(graph)}" for graph in graphs)], lines, words=False, scrolls=True
+        )

@@ -46,7 +46,9 @@ def _own_data(project: Project, handle: str) -> Own:
             (name, raw), *second = zip(project.files, project.contents, strict=True)
             file = replace(files.new_file(name, raw, *second), answers=project.answers, origin=handle)
             return files.with_data(Own("upload", handle), file)
-        return drawing_of(Own("drawn", handle), tuple(tuple(map(tuple, stroke)) for stroke in project.strokes))
+        return drawing_of(
+            Own("drawn", handle), tuple(tuple(map(tuple, stroke)) for stroke in project.strokes)
+        )
     except TypeError as error:
         raise ValueError("This project file is damaged: it does not say how to read its data.") from error
 
@@ -61,7 +63,9 @@ def open_project(raw: bytes, handle: str = "") -> str:
         if is_new:
             own = _own_data(project, handle)
             visitor.keep(own)
-            visitor.set_labels(own, {row: name for row, name in project.labels if own.data and 0 <= row < len(own.data)})
+            visitor.set_labels(
+                own, {row: name for row, name in project.labels if own.data and 0 <= row < len(own.data)}
+            )
     state.load(settings, notices)
     scene = state.scene()
     if is_new:
@@ -77,7 +81,9 @@ def _contents(path: Path) -> tuple[str, bytes]:
     check_bytes(sum(one.stat().st_size for one in paths))
     if not path.is_dir():
         return path.name, path.read_bytes()
-    return f"{path.name}.zip", files.zipped((one.relative_to(path).as_posix(), one.read_bytes()) for one in paths)
+    return f"{path.name}.zip", files.zipped(
+        (one.relative_to(path).as_posix(), one.read_bytes()) for one in paths
+    )
 
 
 def open_given_file(page: str) -> None:

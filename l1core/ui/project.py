@@ -59,7 +59,9 @@ def read_project(raw: bytes) -> Project:
             return _checked(Project(**index, contents=contents))
     except (zipfile.BadZipFile, json.JSONDecodeError, AttributeError, KeyError, TypeError) as error:
         raise ValueError("This is not a project file of l1core, or it is damaged.") from error
-    raise ValueError(f"This project file has format {version}, and this l1core reads format {FORMAT}; upgrade l1core.")
+    raise ValueError(
+        f"This project file has format {version}, and this l1core reads format {FORMAT}; upgrade l1core."
+    )
 
 
 def _checked(project: Project) -> Project:
@@ -70,7 +72,9 @@ def _checked(project: Project) -> Project:
         if not sound:
             raise TypeError(one.name)
     kinds = [list(map(type, label)) for label in project.labels]
-    if any(kind != [int, str] for kind in kinds) or not all(_is(text, str) for text in project.settings.values()):
+    if any(kind != [int, str] for kind in kinds) or not all(
+        _is(text, str) for text in project.settings.values()
+    ):
         raise TypeError("labels or settings")
     return project
 

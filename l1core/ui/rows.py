@@ -56,5 +56,7 @@ def answer(name: str, part: str) -> Response:
     rows, private = _on_offer.get(name), {"Cache-Control": "no-store"}
     if rows and part == "pictures" and rows.data.image_shape:
         return Response(contact_sheet(rows.data), headers=private, media_type="image/jpeg")
-    found = rows.described([int(part)])[0] if rows and part.isdecimal() and int(part) < len(rows.data) else None
+    found = (
+        rows.described([int(part)])[0] if rows and part.isdecimal() and int(part) < len(rows.data) else None
+    )
     return JSONResponse(found, headers=private)

@@ -24,7 +24,9 @@ _COLOURS = {
 def saved_page(title: str, parts: Sequence[Part], rows: Rows | None) -> bytes:
     """The page's words, tables and charts in their order. ``rows`` is what its charts show on hovering."""
     charts = [part for part in parts if isinstance(part, dict)]
-    body = "\n".join(part if isinstance(part, str) else f"<figure>{static('stage.html')}</figure>" for part in parts)
+    body = "\n".join(
+        part if isinstance(part, str) else f"<figure>{static('stage.html')}</figure>" for part in parts
+    )
     described = rows.embedded() if rows and any(chart["rows"] for chart in charts) else None
     # Without a "<", no user's text can close the script.
     content = json.dumps({"charts": charts, "rows": described}).replace("<", "\\u003c")
@@ -49,6 +51,8 @@ def _theme() -> str:
     theme = tomllib.loads((HOME / ".streamlit" / "config.toml").read_text(encoding="utf-8"))["theme"]
 
     def root(colours: dict[str, Any]) -> str:
-        return f":root {{ {' '.join(f'--st-{name}-color: {colours[key]};' for name, key in _COLOURS.items())} }}"
+        return (
+            f":root {{ {' '.join(f'--st-{name}-color: {colours[key]};' for name, key in _COLOURS.items())} }}"
+        )
 
     return f"{root(theme['light'])} @media (prefers-color-scheme: dark) {{ {root(theme['dark'])} }}\n"

@@ -75,7 +75,9 @@ def _label(shown: Scene, points: np.ndarray, name: str) -> None:
     if state.labels_key(scene) != state.labels_key(shown):
         return
     if scene.own is None and len({*rows, *dict(scene["clicks"])}) > LINKED_LABELS:
-        state.tab().notices = [f"Built-in data takes up to {LINKED_LABELS:,} labels, since its links hold them; select fewer rows."]
+        state.tab().notices = [
+            f"Built-in data takes up to {LINKED_LABELS:,} labels, since its links hold them; select fewer rows."
+        ]
         return
     selection, clicked = state.selection(scene), dict(scene["clicks"])
     name = state.class_called(scene, name)

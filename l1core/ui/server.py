@@ -121,7 +121,9 @@ def stay_offline() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def serve(host: str = "127.0.0.1", port: int = 8501, proxy: str | None = None, file: Path | None = None) -> None:
+def serve(
+    host: str = "127.0.0.1", port: int = 8501, proxy: str | None = None, file: Path | None = None
+) -> None:
     """Run the app until it is interrupted. ``proxy`` is the host name under which a local proxy offers it.
 
     Every visitor starts with ``file`` open.

@@ -157,7 +157,9 @@ SETTINGS = {
         "layout",
         {"layout": "Each graph's layout", "shared": "One shared layout", "pca": "PCA", "tsne": "t-SNE"},
     ),
-    "colour": Setting("Colour by", "Clusters, confidence and errors are those on each picture's own graph.", "class"),
+    "colour": Setting(
+        "Colour by", "Clusters, confidence and errors are those on each picture's own graph.", "class"
+    ),
     "turn": Setting("Turn", "The angle, in degrees, from which 3-D data is seen.", 35, span=(0, 180)),
     # The graphs
     "lam": Setting(

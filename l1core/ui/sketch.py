@@ -32,7 +32,9 @@ def _dabs(strokes: tuple[Stroke, ...]) -> list[tuple[float, float, int, int, flo
 def drawing_of(old: Own, strokes: tuple[Stroke, ...]) -> Own:
     """A drawing with these strokes. It has data once it has two points."""
     data, code = sketched(_dabs(strokes)), f"sketched({_dabs(strokes)!r})"
-    return replace(old, strokes=strokes, code=code, rows_key=old.handle, data=data if len(data) >= 2 else None)
+    return replace(
+        old, strokes=strokes, code=code, rows_key=old.handle, data=data if len(data) >= 2 else None
+    )
 
 
 def _redraw(strokes: tuple[Stroke, ...]) -> None:

@@ -26,7 +26,10 @@ def static(name: str) -> str:
 
 
 def stage_script() -> str:
-    return "".join(static(f"{name}.js") for name in ("report", "paint", "view", "rows", "pointer", "player", "save", "stage"))
+    return "".join(
+        static(f"{name}.js")
+        for name in ("report", "paint", "view", "rows", "pointer", "player", "save", "stage")
+    )
 
 
 def _is_painted_points(trace: dict[str, Any]) -> bool:

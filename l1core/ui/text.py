@@ -43,7 +43,9 @@ def table(columns: Mapping[str, Iterable[object]], words: bool = False) -> None:
     html_table(map(escape, columns), rows, words)
 
 
-def html_table(heads: Iterable[str], rows: Iterable[Iterable[str]], words: bool, scrolls: bool = False) -> None:
+def html_table(
+    heads: Iterable[str], rows: Iterable[Iterable[str]], words: bool, scrolls: bool = False
+) -> None:
     """A `table` of cells that are HTML, in which any user's text is already escaped."""
 
     def row(tag: str, cells: Iterable[str]) -> str:
