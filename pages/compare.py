@@ -7,11 +7,12 @@ import streamlit as st
 
 from l1core.figures.graphs import degree_plots, graph_plot, neighbour_strip, percent, unshared
 from l1core.figures.rebuild import lasso_summary
+from l1core.figures.thumbnails import typical_row
 from l1core.graphs.diagnostics import Diagnostics, complaints
 from l1core.graphs.kinds import KINDS
 from l1core.ui import colours, controls, maps, scripts, text
 from l1core.ui.exports import export_fold, results_of, rows_table
-from l1core.ui.neighbours import neighbours_table, typical_point
+from l1core.ui.neighbours import neighbours_table
 from l1core.ui.page import begin, choose_point, explain_missing_point
 from l1core.ui.preparation import summary
 from l1core.ui.scene import describe
@@ -44,7 +45,9 @@ for kind in kinds:
         plots[kind] = scene.plane.plot([scene.plane.truth], title, "not built", warning=str(error))
 graphs = list(built.values())
 found = {kind: scene.diagnostics(graph) for kind, graph in built.items()}
-example = typical_point(scene, graphs) if point is None and data.image_shape else point
+example = (
+    typical_row(data, np.flatnonzero(data.y == data.y[0])) if point is None and data.image_shape else point
+)
 
 for (kind, graph), colouring in zip(built.items(), colours.colourings(scene, graphs), strict=True):
     where, others = maps.of(scene, graph), [other.affinity for other in graphs if other is not graph]
@@ -65,8 +68,9 @@ for (kind, graph), colouring in zip(built.items(), colours.colourings(scene, gra
 chart([plots[kind] for kind in kinds], "graphs", above=13.2, on_click=choose_point)
 
 measures = list(found.values())
-results = results_of(scene, graphs, lambda i: {"degree": measures[i].degrees})
-under_the_picture(scene, results, "colour", "cross", "only")
+results = results_of(scene, graphs, lambda i: {"degree": measures[i].degrees}, name_first=True)
+note = "Each row of pictures is one point, then its closest neighbours." if data.image_shape else ""
+under_the_picture(scene, results, "colour", "cross", "only", note=note)
 with st.container():
     if point is not None:
         neighbours_table(scene, graphs, point)

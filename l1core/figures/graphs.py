@@ -22,7 +22,9 @@ NEIGHBOUR_KEYS = (
     Key("only in the others", style.faded(style.ORANGE, 0.55)),
 )
 # The length of line, in half-widths of the picture, that is drawn at full strength.
-INK, CROSS_INK = 80, 25
+INK, CROSS_INK = 70, 25
+# The shares of a heavy edge's weight at which edges get darker, and their opacities between these.
+WEIGHT_STEPS, ALPHAS = (0.01, 0.04, 0.15, 0.5), (0.03, 0.12, 0.35, 0.65, 0.95)
 # Where points keep their own places, edges are short, and markers are this much smaller to let them show.
 SHRUNK = 0.65
 
@@ -51,7 +53,7 @@ def edge_layers(
     depth: float = 1.0,
     most: int = MAX_DRAWN,
 ) -> tuple[Edges, ...]:
-    """Edges in three depths by weight; given classes, those between two of them stand out."""
+    """Edges in several depths by weight; given classes, those between two of them stand out."""
     pairs, weights = drawn_edges(affinity, most)
     if not len(pairs):
         return ()
@@ -60,15 +62,15 @@ def edge_layers(
         if y is None
         else (np.diff(y[pairs])[:, 0] != 0) & (y[pairs] >= 0).all(axis=1)
     )
-    level = np.digitize(weights / np.quantile(weights, 0.95), [0.15, 0.5])
-    lengths = np.hypot(*(np.diff(coordinate[pairs])[:, 0] for coordinate in where.at))
+    level = np.digitize(weights / np.quantile(weights, 0.95), WEIGHT_STEPS)
+    inks = np.hypot(*(np.diff(coordinate[pairs])[:, 0] for coordinate in where.at)) * np.array(ALPHAS)[level]
     layers = []
-    for group, colour, ink in ((cross, style.ALERT, CROSS_INK), (~cross, style.EDGE, INK)):
+    for group, colour, most_ink in ((cross, style.ALERT, CROSS_INK), (~cross, style.EDGE, INK)):
         # The more line there is to draw, the paler it must be for the points to show.
-        strength = depth * float(np.clip(ink / (lengths[group].sum() or 1), 0.02, 1)) ** 0.7
+        strength = depth * float(np.clip(most_ink / (inks[group].sum() or 1), 0.02, 1)) ** 0.7
         layers += [
-            where.edges(pairs[chosen], style.faded(colour, round(max(strength * alpha, 0.012), 3)))
-            for i, alpha in enumerate((0.4, 0.65, 0.95))
+            where.edges(pairs[chosen], style.faded(colour, round(max(strength * alpha, 0.008), 3)))
+            for i, alpha in enumerate(ALPHAS)
             if (chosen := group & (level == i)).any()
         ]
     return tuple(layers)

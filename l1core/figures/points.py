@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from l1core.data.arrays import as_dense
 from l1core.data.cells import headings
 from l1core.data.dataset import Dataset
 from l1core.figures import style
 from l1core.figures.plot import Edges, Key, Plot
+from l1core.figures.thumbnails import typical_row
 
 LEGEND_CLASSES = 20
 LEVELS = 20
@@ -21,8 +21,6 @@ VALUE_KEYS = tuple(
     Key(text, colour, "●", 0)
     for text, (_, colour) in zip(("negative", "zero", "positive"), style.DIVERGING, strict=True)
 )
-# A class's picture in the legend is the most typical of this many.
-CANDIDATES = 30
 _hover_texts: WeakKeyDictionary[Dataset, tuple[str, ...]] = WeakKeyDictionary()
 
 
@@ -138,11 +136,7 @@ class Map:
         keys = list(class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else ""))
         if self.data.image_shape and len(self.data.classes) <= len(style.COLOURS):
             for c in np.unique(self.data.y[self.data.y >= 0]).tolist():
-                rows = np.flatnonzero(self.data.y == c)[:CANDIDATES]
-                pixels = as_dense(self.data.X[rows])
-                keys[c] = keys[c]._replace(
-                    row=int(rows[((pixels - pixels.mean(axis=0)) ** 2).sum(axis=1).argmin()])
-                )
+                keys[c] = keys[c]._replace(row=typical_row(self.data, np.flatnonzero(self.data.y == c)))
         return (*self.keys, *keys)
 
     def outlined(self, rows: np.ndarray, labels: np.ndarray, grow: float = 7) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from l1core.data.dataset import Dataset
 SIDE = 64
 # A contact sheet is at most this many pixels wide, which every browser can hold.
 SHEET = 4096
+CANDIDATES = 50
 
 
 def thumbnail(data: Dataset, row: int) -> str:
@@ -29,6 +30,12 @@ def of_pixels(data: Dataset, shades: np.ndarray) -> str:
     zoom = max(1, SIDE // max(image.size))
     image.resize((zoom * image.width, zoom * image.height), Image.Resampling.NEAREST).save(file, "PNG")
     return address_of(file.getvalue())
+
+
+def typical_row(data: Dataset, rows: np.ndarray) -> int:
+    """Of the first `CANDIDATES` of some rows, the one whose picture is nearest to their mean."""
+    pixels = as_dense(data.X[rows[:CANDIDATES]])
+    return int(rows[((pixels - pixels.mean(axis=0)) ** 2).sum(axis=1).argmin()])
 
 
 def tile_side(data: Dataset) -> int:

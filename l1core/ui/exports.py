@@ -71,11 +71,19 @@ def prediction_columns(scene: Scene, graph: Graph, labels: np.ndarray, new: Any 
     }
 
 
-def results_of(scene: Scene, graphs: Sequence[Graph], columns: Callable[[int], Mapping[str, Any]]) -> Columns:
-    """What gives the ``columns`` for each graph's number, and its positions; a further graph's are named after it."""
+def results_of(
+    scene: Scene,
+    graphs: Sequence[Graph],
+    columns: Callable[[int], Mapping[str, Any]],
+    name_first: bool = False,
+) -> Columns:
+    """What gives the ``columns`` for each graph's number, and its positions.
+
+    Those of a further graph are named after it, as are the first's if ``name_first``.
+    """
     pictures = [maps.of(scene, graph) for graph in graphs]
     return lambda: {
-        f"{name} ({kind_of(graph)})" if i else name: values
+        f"{name} ({kind_of(graph)})" if i or name_first else name: values
         for i, graph in enumerate(graphs)
         for name, values in {**columns(i), **maps.positions(pictures[i])}.items()
     }

@@ -11,10 +11,7 @@ from l1core.ui import runs
 from l1core.ui.scene import Scene, kind_of
 
 LAYOUTS = ("layout", "shared")
-TRUST = (
-    "In a graph's layout, trust which points lie together; do not trust the sizes of groups, "
-    "the gaps between them or their places."
-)
+TRUST = "In a layout, trust which points lie together, but not the sizes of groups or the gaps between them."
 
 
 def draws_layouts(scene: Scene) -> bool:

@@ -15,12 +15,7 @@ from l1core.ui.page import go
 from l1core.ui.scene import Scene, describe
 from l1core.ui.settings import AUTO
 
-CANDIDATES, MOST_ROWS = 21, 60
-
-
-def typical_point(scene: Scene, graphs: Sequence[Graph]) -> int:
-    """An example to show while none is chosen. It depends on the data alone, so that it stays as the sliders move."""
-    return 0
+MOST_ROWS = 60
 
 
 def neighbours_table(scene: Scene, graphs: Sequence[Graph], point: int) -> None:

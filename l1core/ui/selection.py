@@ -20,18 +20,20 @@ SHOWN_ROWS, SHOWN_CELLS, LONGEST_CELL = 50, 8, 160
 LINKED_LABELS = 2000
 
 
-def under_the_picture(scene: Scene, results: Columns, *settings: str) -> None:
-    """Draw the search, these controls and the choice of positions, then the selected rows with their ``results``."""
+def under_the_picture(scene: Scene, results: Columns, *settings: str, note: str = "") -> None:
+    """Say what the picture shows. Draw the search, these controls and the choice of positions, then the selected rows with their ``results``."""
+    with st.container():
+        text.notes([f"{maps.caveat(scene)} {note}".strip()])
     words, points = state.selection(scene).words, state.selected_points(scene)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not controls.presenting():
-            looks = {"placeholder": "An ID or any text", "width": 180, "icon": ":material/search:"}
+            looks = {"placeholder": "An ID or any text", "width": 160, "icon": ":material/search:"}
             help = "Select the row with this ID, or else those that hold this text."
             widgets.text("find", "Find", words, lambda new: _find(scene, new), help=help, **looks)
         if scene.dimensions >= 3:
-            controls.show(scene, "turn" if scene.dimensions == 3 else "projection", width=190)
+            controls.show(scene, "turn" if scene.dimensions == 3 else "projection", width=175)
         for name in settings:
-            controls.show(scene, name, **({"width": 170} if name == "colour" else {}))
+            controls.show(scene, name, **({"width": 140} if name == "colour" else {}))
     with st.container():
         if len(points):
             with st.container(border=True):
@@ -39,7 +41,6 @@ def under_the_picture(scene: Scene, results: Columns, *settings: str) -> None:
                 _table(scene, points[:SHOWN_ROWS], results())
         elif words:
             text.notes([f"No row holds “{words}”."])
-    text.notes([maps.caveat(scene)])
 
 
 def _find(scene: Scene, words: str) -> None:

@@ -218,8 +218,8 @@ SETTINGS = {
         "Set k and ε so that those graphs have about as many edges as the L1 graph.",
         False,
     ),
-    "cross": Setting("Mark cross-class edges", "Draw the edges between two classes in red.", True),
-    "only": Setting("Only edges unique to each", "Hide every edge that another panel has too.", False),
+    "cross": Setting("Cross-class edges", "Draw the edges between two classes in red.", True),
+    "only": Setting("Only unique edges", "Hide every edge that another panel has too.", False),
     "point": Setting(
         "Point", "The chosen point's position in the data, counted from 1.", AUTO, span=(1, MAX_POINTS)
     ),
