@@ -68,7 +68,7 @@ with picture:
         size = f"{counted(len(data), 'node')} · {counted(scene.graph('').n_edges, 'edge')}"
     classes = {0: "no classes", 1: "1 class"}.get(len(data.classes), f"{len(data.classes):,} classes")
     edges = () if scene.has_points else backdrop(where, scene.graph("").affinity, 0.7)[0]
-    points, keys = where.truth, where.truth_keys
+    points, keys = where.truth, where.pictured_keys
     if colours.chosen(scene) != "class" and (
         colouring := colours.colourings(scene, [runs.chosen_graph(scene)])[0]
     ):

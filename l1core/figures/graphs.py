@@ -140,7 +140,7 @@ def graph_plot(
     cross = cross and has_classes(where.data)
     edges = edge_layers(where, affinity, where.data.y if cross else None, 1.0 if point is None else 0.4)
     points, keys = (
-        (where.markers(colouring.marker), colouring.keys) if colouring else (where.truth, where.truth_keys)
+        (where.markers(colouring.marker), colouring.keys) if colouring else (where.truth, where.pictured_keys)
     )
     if not where.projection:
         points = points | {"marker": points["marker"] | {"size": SHRUNK * where.size}}

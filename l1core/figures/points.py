@@ -131,13 +131,18 @@ class Map:
     def truth(self) -> dict[str, Any]:
         return self.by_class(self.data.y)
 
-    @cached_property
+    @property
     def truth_keys(self) -> tuple[Key, ...]:
-        keys = list(class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else ""))
+        return class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else "")
+
+    @property
+    def pictured_keys(self) -> tuple[Key, ...]:
+        """`truth_keys` with a picture of each class, if the rows are pictures and the classes are few."""
+        keys = list(self.truth_keys)
         if self.data.image_shape and len(self.data.classes) <= len(style.COLOURS):
             for c in np.unique(self.data.y[self.data.y >= 0]).tolist():
                 keys[c] = keys[c]._replace(row=typical_row(self.data, np.flatnonzero(self.data.y == c)))
-        return (*self.keys, *keys)
+        return tuple(keys)
 
     def outlined(self, rows: np.ndarray, labels: np.ndarray, grow: float = 7) -> dict[str, Any]:
         """Some points drawn large, with an outline, over the others."""

@@ -38,8 +38,11 @@ def close_up(where: Map, point: int, rows: np.ndarray) -> tuple[dict[str, Any], 
     """The layout and space of a view that holds a point and these others."""
     around = [coordinate[np.r_[point, rows].astype(int)] for coordinate in where.at]
     margin = 0.35 * max(float(np.ptp(values)) for values in around) + 0.04
-    x, y = ({"visible": False, "range": [float(v.min()) - margin, float(v.max()) + margin]} for v in around)
     whole = [where.layout[axis]["range"] for axis in ("xaxis", "yaxis")]
+    x, y = (
+        {"visible": False, "range": [max(low, float(v.min()) - margin), min(high, float(v.max()) + margin)]}
+        for v, (low, high) in zip(around, whole, strict=True)
+    )
     return style.layout(x, y | {"scaleanchor": "x"}, meta={"whole": whole}), f"{where.space}-{point}"
 
 
@@ -88,7 +91,7 @@ def neighbour_plots(
             among = f" of the {len(known):,} labelled" if len(known) < len(rows) else ""
             subtitle += f" · {(known == y[point]).sum():,}{among} in its class"
         traces = [faint, *chosen_point(where, point, rows)]
-        return Plot(traces, layout, name, subtitle, (*where.truth_keys, *keys), edges, space)
+        return Plot(traces, layout, name, subtitle, (*where.keys, *where.truth_keys, *keys), edges, space)
 
     split = f": {len(own):,} its own, {len(incoming):,} chosen by others"
     edges = (

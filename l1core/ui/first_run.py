@@ -21,7 +21,7 @@ def await_compiler() -> None:
             where = scene.with_settings(projection="pca").plane
             size = f"{counted(len(scene.data), 'point')}, not yet joined. Point at one to see it."
             chart(
-                [where.plot([where.truth], scene.data.name, size, legend=where.truth_keys)],
+                [where.plot([where.truth], scene.data.name, size, legend=where.pictured_keys)],
                 "first_run",
                 above=12,
             )

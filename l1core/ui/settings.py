@@ -365,9 +365,9 @@ SETTINGS = {
 DEFAULTS: Settings = {name: setting.default for name, setting in SETTINGS.items()}
 # A visitor who has yet to change anything meets each learner on data where its idea shows.
 OPENINGS: dict[str, Settings] = {
-    "rls": {"data": "bands"},
+    "rls": {"data": "bands", "per_class": 1, "draw": 1},
     "propagation": {"data": "turntable"},
-    "label": {"data": "digits"},
+    "label": {"data": "digits", "per_class": 1},
 }
 
 # A row's number names the same point for as long as these settings stay; for a table, whatever the sample.

@@ -38,9 +38,7 @@ def sidebar(scene: Scene, page: str, shown: list[Part]) -> None:
     if scene.own:
         st.caption("A link carries only the settings. A project also holds your data and its labels.")
     elif state.tab().untouched and page in OPENINGS:
-        st.caption(
-            "This is the page's own example. Once you change a setting, the data stays as you go from page to page."
-        )
+        st.caption("This page shows its own example until you change a setting.")
 
 
 def _save_buttons(scene: Scene, page: str, shown: list[Part]) -> None:

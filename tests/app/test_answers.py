@@ -14,7 +14,7 @@ SURVEY = pd.read_csv(io.BytesIO(samples.survey()), index_col="id")
 
 
 def send(page, address, frame, title):
-    b.visit(page, f"{address}/data")
+    b.visit(page, f"{address}/data?data=moons")
     b.upload(page, "survey.csv", frame.to_csv().encode())
     b.open_page(page, title)
 

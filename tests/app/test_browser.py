@@ -8,20 +8,20 @@ from playwright.sync_api import expect
 
 from tests.browser import click_at, position_of, server, settle, slider, visit
 
-RANGES = "(divs) => divs.map((div) => div._fullLayout.xaxis.range)"
+RANGES = "(areas) => areas.map((area) => area.panel.frame.xaxis.range)"
 PICTURES = """(panels) => panels.map((panel) => [panel.querySelector('.subtitle').textContent,
-    panel.querySelector('canvas').toDataURL(), panel.querySelector('.plot').data.map((trace) => trace.type)])"""
+    panel.querySelector('canvas').toDataURL(), panel.querySelector('.plot').data?.map((trace) => trace.type)])"""
 INKED = (
     "(canvas) => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
 )
 
 
 def test_a_slider_rebuilds_the_graph_and_keeps_the_linked_zoom_and_the_point(page, address):
-    visit(page, address)
+    visit(page, f"{address}/?data=moons")
     assert page.locator(".l1-stage canvas").first.evaluate(INKED)
     click_at(page, *position_of(page, 0))
     expect(page.locator(".subtitle").nth(2)).to_contain_text("at this point")
-    maps = page.locator(".l1-stage").first.locator(".plot")
+    maps = page.locator(".l1-stage").first.locator(".area")
     whole, (x, y) = maps.evaluate_all(RANGES), position_of(page, 100)
     page.mouse.move(x - 40, y - 40)
     page.mouse.down()
@@ -75,7 +75,7 @@ def test_an_upload_is_drawn_as_text_and_exported_with_its_ids(page, address):
     rows = "".join(
         f"00{i},{i % 2 * 9 + i / 50},{i * 7 % 5},{[name, '=1+1', '', ''][i % 4]}\n" for i in range(40)
     )
-    visit(page, f"{address}/data")
+    visit(page, f"{address}/data?data=moons")
     page.get_by_text("Upload", exact=True).click()
     file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": f"id,**a**,b,label\n{rows}".encode()}
     page.locator("input[type=file]").first.set_input_files(file)
@@ -94,7 +94,7 @@ def test_an_upload_is_drawn_as_text_and_exported_with_its_ids(page, address):
 
 
 def test_a_cell_of_a_sweep_loads_its_settings(page, address):
-    visit(page, f"{address}/explore?sweep=lam&against=sigma&values=3&seeds=1&size=100")
+    visit(page, f"{address}/explore?data=moons&sweep=lam&against=sigma&values=3&seeds=1&size=100")
     expect(page.get_by_text("By accuracy")).to_be_visible()
     settle(page)
     box = page.locator(".plot .nsewdrag").first.bounding_box()
@@ -106,7 +106,7 @@ def test_a_step_looks_the_same_however_it_is_reached(page, address):
     def seen():
         return page.locator(".l1-stage").first.locator(".panel").evaluate_all(PICTURES)
 
-    visit(page, f"{address}/clustering?size=100")
+    visit(page, f"{address}/clustering?data=moons&size=100")
     scrub, reached = page.locator(".scrub"), {}
     for step in (0, 1, 2, 3, 4, 5, 4, 3, 6, 2):
         scrub.fill(str(step))
@@ -114,5 +114,5 @@ def test_a_step_looks_the_same_however_it_is_reached(page, address):
         page.wait_for_timeout(100)
         assert reached.setdefault(step, seen()) == seen()
     for step in (3, 5):
-        visit(page, f"{address}/clustering?size=100&step={step + 1}")
+        visit(page, f"{address}/clustering?data=moons&size=100&step={step + 1}")
         assert seen() == reached[step]

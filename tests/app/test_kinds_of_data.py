@@ -35,7 +35,7 @@ def test_every_page_works_and_its_script_agrees(name, tmp_path, monkeypatch):
 
 
 def test_a_graph_with_a_second_file_of_labels_is_learnt_on(page, address):
-    b.visit(page, f"{address}/data")
+    b.visit(page, f"{address}/data?data=moons")
     b.upload(page, "edges.csv", samples.edges())
     assert b.subtitles(page)[0].startswith("90 nodes")
     assert not {"lam", "k", "scale"} & set(b.controls(page))
@@ -58,7 +58,7 @@ def test_a_graph_with_a_second_file_of_labels_is_learnt_on(page, address):
 
 def test_a_folder_of_images_shows_its_originals(page, address, tmp_path):
     zipfile.ZipFile(io.BytesIO(samples.pictures())).extractall(tmp_path / "blobs")
-    b.visit(page, f"{address}/data?source=upload")
+    b.visit(page, f"{address}/data?data=moons&source=upload")
     page.get_by_text("A folder of images").click()
     page.locator("input[webkitdirectory]").set_input_files(tmp_path / "blobs")
     expect(page.locator(".subtitle")).to_contain_text("90 points")
@@ -71,7 +71,7 @@ def test_a_columns_treatment_is_shown_changed_and_taken_back(page, address):
     def treatments():
         return dict(row.split("\t")[:2] for row in page.locator(".l1-table tbody tr").all_inner_texts())
 
-    b.visit(page, f"{address}/data")
+    b.visit(page, f"{address}/data?data=moons")
     b.upload(page, "survey.csv", samples.survey())
     assert treatments() == {"age": "scaled", "income": "scaled", "travel": "category", "pet": "category"}
     b.choose(page, "column", "travel")
@@ -89,7 +89,7 @@ def test_the_app_asks_about_a_column_of_unclear_role(page, address):
         f"{x:.2f},{y:.2f},{i % 3 + 1}\n"
         for i, (x, y) in enumerate(rng.normal(size=(60, 2)) + 9 * (np.arange(60) % 3)[:, None])
     )
-    b.visit(page, f"{address}/data?source=upload")
+    b.visit(page, f"{address}/data?data=moons&source=upload")
     file = {"name": "cars.csv", "mimeType": "text/csv", "buffer": f"a,b,origin\n{rows}".encode()}
     page.locator("input[type=file]").first.set_input_files(file)
     expect(page.get_by_text("Does the column origin hold classes")).to_be_visible()

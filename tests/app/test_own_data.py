@@ -31,7 +31,7 @@ def table(rows=60, every=10, seed=0):
 
 
 def send(page, address, frame, name="mine.csv", settings=""):
-    visit(page, f"{address}/data?{settings}")
+    visit(page, f"{address}/data?data=moons&{settings}")
     upload(page, name, frame.to_csv(index=False).encode())
 
 
@@ -99,7 +99,7 @@ def test_another_sheet_has_its_own_features_and_clicks(page, address):
     with pd.ExcelWriter(book) as writer:
         table(80).to_excel(writer, sheet_name="One", index=False)
         table(40).assign(c=np.arange(40) ** 0.5).to_excel(writer, sheet_name="Two", index=False)
-    visit(page, f"{address}/data")
+    visit(page, f"{address}/data?data=moons")
     upload(page, "book.xlsx", book.getvalue())
     open_page(page, "Propagation")
     click_at(page, *position_of(page, 5))
@@ -113,7 +113,7 @@ def test_another_sheet_has_its_own_features_and_clicks(page, address):
 
 
 def test_clicks_on_generated_points_return_with_their_seed(page, address):
-    visit(page, f"{address}/data?clicks=3~0_5~1")
+    visit(page, f"{address}/data?data=moons&clicks=3~0_5~1")
     press(page, "Resample")
     assert "clicks" not in query(page)
     expect(page.get_by_text("2 clicked labels")).to_be_visible()
@@ -193,7 +193,7 @@ def test_explore_shows_its_cluster_count_uses_clicks_and_loads_the_best(page, ad
 
 
 def test_a_drag_draws_a_stroke_of_one_class_that_has_no_accuracy(page, address):
-    visit(page, f"{address}/data?source=draw")
+    visit(page, f"{address}/data?data=moons&source=draw")
     choose(page, "brush", "C")
     box = page.locator(".nsewdrag").bounding_box()
     x, y = box["x"], box["y"] + box["height"] / 2

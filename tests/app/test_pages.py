@@ -33,6 +33,8 @@ TABLE = "name;a;b;kind\n" + "".join(
 def visit(page="compare", **query):
     app = AppTest.from_file(Path(__file__).with_name("entry.py"), default_timeout=300)
     app.query_params.update({name: str(value) for name, value in query.items()})
+    if "v" not in query:
+        app.query_params.setdefault("data", "moons")
     app.run()
     return app if page == "compare" else switch(app, page)
 

@@ -21,7 +21,7 @@ from tests.browser import (
 
 
 def test_mu_is_in_sight_and_stays_automatic(page, address):
-    visit(page, f"{address}/rls")
+    visit(page, f"{address}/rls?data=moons")
     for change in (
         lambda: choose(page, "data", "Circles"),
         lambda: choose(page, "graph", "kNN graph"),
@@ -41,7 +41,7 @@ def test_mu_is_in_sight_and_stays_automatic(page, address):
 
 
 def test_a_links_values_are_shown_on_the_next_page(page, address):
-    visit(page, f"{address}/rls?graph=epsilon&versus=knn&per_class=5")
+    visit(page, f"{address}/rls?data=moons&graph=epsilon&versus=knn&per_class=5")
     open_page(page, "Propagation")
     shown = controls(page)
     assert (shown["graph"], shown["versus"], shown["per_class"]) == ("ε graph", "kNN graph", "5")
@@ -77,7 +77,7 @@ def test_back_and_forward_restore_the_settings_and_leave_the_link_alone(page, ad
 
 
 def test_the_address_goes_on_following_after_back_to_another_page(page, address):
-    visit(page, f"{address}/propagation?k=4")
+    visit(page, f"{address}/propagation?data=moons&k=4")
     open_page(page, "Data")
     page.go_back()
     settle(page)
@@ -104,7 +104,7 @@ def test_back_returns_to_a_lesson_and_its_reset_returns_to_its_values(page, addr
 
 
 def test_a_reload_keeps_the_step(page, address):
-    visit(page, f"{address}/propagation")
+    visit(page, f"{address}/propagation?data=moons")
     page.locator(".scrub").fill("4")
     page.reload()
     settle(page)
@@ -114,7 +114,7 @@ def test_a_reload_keeps_the_step(page, address):
 
 
 def test_a_fold_stays_open_and_a_slider_keeps_the_focus(page, address):
-    visit(page, address)
+    visit(page, f"{address}/?data=moons")
     page.get_by_text("More graph settings").click()
     slider(page, "L1 ridge").focus()
     for _ in range(3):
@@ -126,7 +126,7 @@ def test_a_fold_stays_open_and_a_slider_keeps_the_focus(page, address):
 
 def test_a_restarted_server_is_told_the_settings(page):
     with server() as (address, _):
-        visit(page, f"{address}/?k=5")
+        visit(page, f"{address}/?data=moons&k=5")
         choose(page, "data", "Iris")
         page.go_back()
         settle(page)
@@ -143,7 +143,7 @@ def test_a_restarted_server_is_told_the_settings(page):
 
 @pytest.mark.parametrize(("name", "text"), [("along", "t"), ("view", "Pruning"), ("data", "Circles")])
 def test_the_players_keys_work_after_using_a_control(page, address, name, text):
-    visit(page, f"{address}/lasso?view=path")
+    visit(page, f"{address}/lasso?data=moons&view=path")
     choose(page, name, text)
     shown = controls(page)
     for key in ("Home", "ArrowRight"):
@@ -172,7 +172,7 @@ def test_a_lesson_shows_every_control_that_it_names(page, tmp_path):
 def test_a_link_is_copied_over_plain_http(page):
     with server((*COMMAND[:-1], "--host", "127.0.0.2", "--port"), host="127.0.0.2") as (address, _):
         address = address.replace("127.0.0.2", "classroom.test")
-        visit(page, f"{address}/propagation?clicks=3~1")
+        visit(page, f"{address}/propagation?data=moons&clicks=3~1")
         assert page.evaluate("[isSecureContext, !!navigator.clipboard]") == [False, False]
         page.locator(".scrub").fill("2")
         press(page, "Copy link")

@@ -44,7 +44,7 @@ def test_the_thumbnails_are_the_nearest_also_without_weights(page, address):
 
 def test_the_slider_names_the_k_of_the_panel(page, address):
     for settings in ("match=1", "k=100&size=20"):
-        visit(page, f"{address}/?middle=mutual_knn&{settings}")
+        visit(page, f"{address}/?data=moons&middle=mutual_knn&{settings}")
         assert titles(page)[1] == f"Mutual kNN · k = {controls(page)['k']}"
     assert controls(page)["k"] == "19"
 
@@ -84,7 +84,7 @@ def test_a_saved_picture_has_its_name_its_warning_and_its_whole_legend(page, add
 
 
 def test_the_lasso_page_zooms_out_to_the_whole_picture(page, address):
-    visit(page, f"{address}/lasso?point=50")
+    visit(page, f"{address}/lasso?data=moons&point=50")
     close = np.ptp(page.evaluate(RANGE))
     page.mouse.dblclick(*position_of(page, 49))
     settle(page)
@@ -112,6 +112,6 @@ def test_no_text_overprints_at_phone_width(page, address, link):
 
 
 def test_the_script_says_what_it_needs(page, address):
-    visit(page, address)
+    visit(page, f"{address}/?data=moons")
     page.get_by_text("Export results").click()
     assert re.match(rb"# Needs Python .* with l1core \d", download(page, "Python script")[1])

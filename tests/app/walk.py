@@ -35,7 +35,7 @@ VISITED = ["compare", "data", "lasso", "clustering", "rls", "propagation", "labe
 MOVED = {
     "lam", "sigma", "sigma_factor", "k", "epsilon", "l2", "mu", "ridge", "width", "weighted", "kernel", "signs",
     "weights", "left", "middle", "cross", "noise", "seed", "scale", "graph", "versus", "clusters", "laplacian",
-    "per_class", "draw", "method", "start", "boundary", "smoother", "pen", "point",
+    "per_class", "draw", "method", "start", "boundary", "smoother", "pen", "point", "projection",
 }  # fmt: skip
 
 
@@ -196,7 +196,7 @@ class Walk:
 
     def check_screen(self, page, settings):
         shown, data = b.controls(self.page), self.data(settings)
-        for name in set(shown) & set(SETTINGS) - {"pen", "assign", "regions", "focus", "column"}:
+        for name in set(shown) & set(SETTINGS) - {"pen", "assign", "regions", "focus", "column", "colour"}:
             value, options = settings[name], SETTINGS[name].options
             if options or isinstance(value, bool):
                 assert shown[name] == (options[value] if options else value), name
