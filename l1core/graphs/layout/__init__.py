@@ -4,10 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from l1core._numeric.work import serial_blas
+from l1core._numeric.work import serial_blas, stage
 from l1core.graphs.layout.descent import descend
+from l1core.graphs.layout.packing import uncover
 from l1core.graphs.layout.springs import as_springs
-from l1core.graphs.layout.start import as_reference, own_reference, starting_positions
+from l1core.graphs.layout.start import as_reference, make_guide, own_reference
+
+JITTER = 0.01
 
 
 @serial_blas()
@@ -30,8 +33,15 @@ def graph_layout(affinity: Any, *, init: Any = None, random_state: Any = 0) -> n
     reference = None if init is None else as_reference(init, n)
     if n < 2:
         return np.zeros((n, 2))
-    if reference is None:
-        reference = own_reference(springs, rng)
-    xy = descend(springs, starting_positions(reference, rng))
+    with stage(0.0, 0.1):
+        reference = own_reference(springs) if reference is None else reference
+    # Each node has its own jitter whatever the edges are. It parts nodes that nothing else tells apart.
+    jitter = rng.normal(scale=JITTER, size=(n, 2)).T.astype(np.float32, order="C")
+    with stage(0.1, 0.2):
+        guide = make_guide(springs, reference) + jitter
+    with stage(0.2, 0.95):
+        xy = descend(springs, guide)
+    with stage(0.95, 1.0):
+        xy = uncover(xy, jitter).T.astype(float, order="C")
     xy -= (xy.min(axis=0) + xy.max(axis=0)) / 2
     return xy / np.abs(xy).max()

@@ -4,8 +4,6 @@ The nodes are sorted along a Hilbert curve and cut into leaves. Cell c of the tr
 cell 1 is the root. The nodes of a leaf share one list of what pushes them, so the sum over it is a plain vector loop.
 """
 
-from functools import partial
-
 import numpy as np
 
 from l1core._numeric.jit import hot
@@ -13,39 +11,45 @@ from l1core._numeric.work import split_rows
 
 LEAF = 16
 # A cell pushes as one body if its variance is below this share of 1 + its squared distance.
-OPENING = 0.1
-CURVE_BITS = 12
+OPENING = np.float32(0.1)
+# A stale order along the curve costs time, but no accuracy.
+CURVE_BITS, SORT_EVERY = 12, 4
 # Lists are padded to a multiple of this, so that no scalar loop follows the vector one.
 PADDING = 32
 ONE, ZERO = np.float32(1), np.float32(0)
 
 
 class Repulsion:
-    """The repulsive half of t-SNE's gradient, for ``n`` nodes."""
+    """The pushes between ``n`` nodes that move a little from call to call."""
 
     def __init__(self, n: int) -> None:
-        self.leaves = -(-n // LEAF)
+        self.leaves, self.calls = -(-n // LEAF), 0
         self.order = np.arange(n)
         self.cells = np.zeros((2 << (self.leaves - 1).bit_length(), 4), np.float32)
         self.placed = np.empty((2, n), np.float32)
-        self.sums = np.empty((3, n), np.float32)
 
-    def sort(self, xy: np.ndarray) -> None:
-        """Put near nodes in the same leaves. A stale order costs time, but no accuracy."""
-        grid = ((xy - xy.min()) * ((2**CURVE_BITS - 1) / np.ptp(xy))).astype(np.int32)
-        places = np.zeros(xy.shape[1], np.int32)
-        _hilbert_places(grid[0], grid[1], places)
-        self.order = np.sort(places.astype(np.int64) << 32 | np.arange(len(places))) & 0xFFFFFFFF
-
-    def __call__(self, xy: np.ndarray) -> np.ndarray:
-        """Return (3, N): for each node the sums of q² dx, q² dy and q over the others, with q = 1 / (1 + d²)."""
+    def __call__(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each node's sums of q² v, q v and q over the vectors v from the others, with q = 1 / (1 + |v|²)."""
+        if self.calls % SORT_EVERY == 0:
+            self.order = _hilbert_order(xy)
+        self.calls += 1
         _summarise(xy, self.order, self.placed, self.cells)
-        split_rows(self._push_leaves, (self.leaves, 40 * LEAF))
-        return self.sums
+        n = len(self.order)
+        sums = np.empty((5, n), np.float32)
 
-    def _push_leaves(self, first: int, end: int) -> None:
-        bodies = np.empty((3, len(self.order) + PADDING), np.float32)
-        _push(self.placed, self.order, self.cells, first, end, bodies, self.sums, np.float32(OPENING))
+        def push(first: int, end: int) -> None:
+            _push(self.placed, self.order, self.cells, first, end, np.empty((3, n + PADDING), np.float32), sums)
+
+        split_rows(push, (self.leaves, 40 * LEAF))
+        return sums[:2], sums[2:4], sums[4]
+
+
+def _hilbert_order(xy: np.ndarray) -> np.ndarray:
+    x, y = ((xy - xy.min()) * ((2**CURVE_BITS - 1) / np.ptp(xy))).astype(np.int32)
+    places = np.zeros(len(x), np.int32)
+    _hilbert_places(x, y, places)
+    # With each node's number in the low bits, the quickest sort is a stable one.
+    return np.sort(places.astype(np.int64) << 32 | np.arange(len(x))) & 0xFFFFFFFF
 
 
 @hot
@@ -91,7 +95,6 @@ def _push(
     end: int,
     bodies: np.ndarray,
     sums: np.ndarray,
-    opening: float,
 ) -> None:
     """Fill in ``sums`` for the nodes of some leaves. ``bodies`` is room for a list of x, y and count."""
     n, first_leaf = len(order), len(cells) // 2
@@ -107,7 +110,7 @@ def _push(
             u = np.uint64(c)
             x, y = cells[u, 0], cells[u, 1]
             dx, dy = x - min(max(x, left), right), y - min(max(y, low), high)
-            if cells[u, 3] < opening * (ONE + dx * dx + dy * dy):
+            if cells[u, 3] < OPENING * (ONE + dx * dx + dy * dy):
                 k = np.uint64(size)
                 bodies[0, k], bodies[1, k], bodies[2, k] = x, y, cells[u, 2]
                 size += 1
@@ -127,13 +130,16 @@ def _push(
             bodies[0, size] = bodies[1, size] = bodies[2, size] = ZERO
             size += 1
         for at in range(start, stop):
-            push_x = push_y = total = ZERO
+            near_x = near_y = far_x = far_y = total = ZERO
             for b in range(size):
                 dx, dy = placed[0, at] - bodies[0, b], placed[1, at] - bodies[1, b]
                 q = ONE / (ONE + dx * dx + dy * dy)
                 weight = q * bodies[2, b]
                 total += weight
-                push_x += weight * q * dx
-                push_y += weight * q * dy
+                near_x += weight * q * dx
+                near_y += weight * q * dy
+                far_x += weight * dx
+                far_y += weight * dy
             i = order[at]
-            sums[0, i], sums[1, i], sums[2, i] = push_x, push_y, total - ONE
+            sums[0, i], sums[1, i], sums[2, i], sums[3, i] = near_x, near_y, far_x, far_y
+            sums[4, i] = total - ONE  # the list holds the node itself

@@ -5,24 +5,31 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from l1core._numeric.jit import kernel
-from l1core._numeric.work import report
+from l1core._numeric.jit import hot, kernel
+from l1core._numeric.work import report, split_rows
 from l1core.graphs.graph import Graph, as_links
+from l1core.graphs.layout.repulsion import ONE, ZERO
 
 # A node pulls along at most this many of its edges, so that a dense graph costs no more than a sparse one.
 STRONGEST = 30
+# Weights are evened out by this power, or groups would break into clumps around their few heavy edges.
+EVENING = 0.6
+# Beside a node's strongest edge, none counts for less than this, which keeps the pulls well within float32.
+FAINTEST = 1e-12
 
 
 def as_springs(affinity: Any) -> sparse.csr_matrix:
     """Check a graph or a matrix, and return symmetric float32 strengths that sum to about 1 at each node."""
     A = affinity.affinity if isinstance(affinity, Graph) else _undirected(getattr(affinity, "affinity", affinity))
     report()
-    indptr = A.indptr.astype(np.int64)
-    kept = np.concatenate([[0], np.minimum(np.diff(indptr), STRONGEST).cumsum()])
-    ends, shares = np.empty(kept[-1], np.int32), np.zeros(kept[-1])
-    _keep_strongest(indptr, A.indices.astype(np.int32, copy=False), A.data, kept, ends, shares)
-    steps = sparse.csr_matrix((shares.astype(np.float32), ends, kept), shape=A.shape)
-    return (steps + steps.T) / np.float32(2)
+    counts = np.minimum(np.diff(A.indptr), STRONGEST)
+    kept, node = np.concatenate([[0], counts.cumsum()]), np.repeat(np.arange(len(counts)), counts)
+    ends, weights = np.empty(len(node), np.int32), np.zeros(len(node))
+    _keep_strongest(A.indptr.astype(np.int64), A.indices.astype(np.int32, copy=False), A.data, kept, ends, weights)
+    weights = np.maximum(weights / weights[kept[node]], FAINTEST) ** EVENING
+    halves = weights / (2 * np.bincount(node, weights)[node])
+    one_way = sparse.csr_matrix((halves.astype(np.float32), ends, kept), shape=A.shape)
+    return one_way + one_way.T
 
 
 def _undirected(affinity: Any) -> sparse.csr_matrix:
@@ -42,9 +49,9 @@ def _keep_strongest(
     weights: np.ndarray,
     kept: np.ndarray,
     ends: np.ndarray,
-    shares: np.ndarray,
+    heaviest: np.ndarray,
 ) -> None:
-    """Fill the rows of (kept, ends, shares) with each node's strongest edges, scaled to a sum of 1."""
+    """Fill the rows of the CSR matrix (kept, ends, heaviest) with each node's strongest edges, in falling order."""
     for i in range(len(indptr) - 1):
         first, last = kept[i], kept[i + 1] - 1
         for e in range(indptr[i], indptr[i + 1]):
@@ -52,15 +59,37 @@ def _keep_strongest(
             mixed = (i * 40503 + indices[e] + 1) * 2654435761 & 0xFFFFFFFF
             mixed = (mixed ^ mixed >> 15) * 73244475 & 0xFFFFFFFF
             weight = weights[e] * (1 - 1e-16 * mixed)
-            if weight > shares[last]:
+            if weight > heaviest[last]:
                 at = last
-                while at > first and shares[at - 1] < weight:
-                    shares[at], ends[at] = shares[at - 1], ends[at - 1]
+                while at > first and heaviest[at - 1] < weight:
+                    heaviest[at], ends[at] = heaviest[at - 1], ends[at - 1]
                     at -= 1
-                shares[at], ends[at] = weight, indices[e]
-        total = 0.0
-        for at in range(last, first - 1, -1):
-            shares[at] /= shares[first]  # the plain sum could overflow
-            total += shares[at]
-        for at in range(first, last + 1):
-            shares[at] /= total
+                heaviest[at], ends[at] = weight, indices[e]
+
+
+class Attraction:
+    """The pulls along the springs."""
+
+    def __init__(self, springs: sparse.csr_matrix) -> None:
+        self.springs = springs.indptr.astype(np.uint64), springs.indices.astype(np.uint32), springs.data
+
+    def __call__(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each node's sums of s q v and s q over its springs, of strength s and along the vector v."""
+        sums = np.empty((3, xy.shape[1]), np.float32)
+        split_rows(lambda first, end: _pull(*self.springs, xy, first, end, sums), (xy.shape[1], STRONGEST))
+        return sums[:2], sums[2]
+
+
+@hot
+def _pull(
+    indptr: np.ndarray, ends: np.ndarray, strengths: np.ndarray, xy: np.ndarray, first: int, end: int, sums: np.ndarray
+) -> None:
+    for i in range(first, end):
+        x = y = total = ZERO
+        for e in range(indptr[i], indptr[i + 1]):
+            dx, dy = xy[0, ends[e]] - xy[0, i], xy[1, ends[e]] - xy[1, i]
+            pull = strengths[e] / (ONE + dx * dx + dy * dy)
+            x += pull * dx
+            y += pull * dy
+            total += pull
+        sums[0, i], sums[1, i], sums[2, i] = x, y, total

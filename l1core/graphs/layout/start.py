@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
+from scipy.sparse.linalg import cg
 
 from l1core._numeric.work import report
 from l1core.linalg.components import components_by_size, means_by_group
+from l1core.linalg.laplacian import degrees
 
 PIVOTS = 12
-JITTER = 0.01
+# The guide is the reference times (L + shift)^-1, so many times over, for the springs' Laplacian L.
+SMOOTHING_SHIFT, SMOOTHINGS = 0.02, 3
 
 
 def as_reference(init: Any, n: int) -> np.ndarray:
@@ -26,21 +29,22 @@ def as_reference(init: Any, n: int) -> np.ndarray:
     return reference
 
 
-def own_reference(springs: sparse.csr_matrix, rng: np.random.Generator) -> np.ndarray:
+def own_reference(springs: sparse.csr_matrix) -> np.ndarray:
     """Unfold each component by its nodes' hops from a few pivots, and give it a place of its own."""
     component = components_by_size(springs)
     sizes = np.bincount(component)
     starts = sizes.cumsum() - sizes
     hops, nearest = np.empty((len(component), PIVOTS)), np.full(len(component), np.inf)
     for pivot in range(PIVOTS):
-        report()
+        report(pivot / PIVOTS)
         farthest = np.lexsort((-nearest, component))[starts]
         hops[:, pivot] = csgraph.dijkstra(springs, indices=farthest, unweighted=True, min_only=True)
         nearest = np.minimum(nearest, hops[:, pivot])
     squares = hops**2 - (hops**2).mean(axis=1, keepdims=True)
     squares -= means_by_group(squares, component)[component]
     xy = np.zeros((len(component), 2))
-    for members in np.split(np.argsort(component, kind="stable"), starts[1:])[: (sizes > 1).sum()]:
+    for members in np.split(np.argsort(component, kind="stable"), starts[1:])[: (sizes > 2).sum()]:
+        report(1.0)
         xy[members] = np.linalg.svd(squares[members], full_matrices=False)[0][:, :2] * len(members) / 2
     # A sunflower spiral, with the largest component in the middle.
     angle = np.pi * (3 - np.sqrt(5)) * np.arange(len(sizes))
@@ -48,11 +52,27 @@ def own_reference(springs: sparse.csr_matrix, rng: np.random.Generator) -> np.nd
     return xy + (radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)]))[component]
 
 
-def starting_positions(reference: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Centre the reference at a typical radius of 1, draw its outliers in, and part nodes that coincide."""
-    xy = reference / (np.abs(reference).max() or 1)
-    xy -= np.median(xy, axis=0)
-    radius = np.hypot(*xy.T)
-    if (away := radius > 0).any():
-        xy[away] *= (np.arcsinh(radius[away] / np.median(radius[away])) / radius[away])[:, None]
-    return xy + rng.normal(scale=JITTER, size=xy.shape)
+def make_guide(springs: sparse.csr_matrix, reference: np.ndarray) -> np.ndarray:
+    """Return the reference smoothed over the graph, as float32 of shape (2, N).
+
+    A group's nodes then start together, near their mean place in the reference. Unlike eigenvectors, which smooth in
+    the same way, the result cannot flip or trade places when the graph changes a little.
+    """
+    diagonal = degrees(springs) + SMOOTHING_SHIFT
+    system, scaling = (sparse.diags(diagonal) - springs).astype(complex), sparse.diags(1 / diagonal)
+    x, y = (reference / (np.abs(reference).max() or 1)).T
+    places = _standardised(x + 1j * y)  # as complex numbers, both axes are solved at once
+    for done in range(SMOOTHINGS):
+        report(done / SMOOTHINGS)
+        places = cg(system, places - places.mean(), rtol=1e-4, M=scaling)[0]
+    places = _standardised(places)
+    return np.array([places.real, places.imag], np.float32)
+
+
+def _standardised(places: np.ndarray) -> np.ndarray:
+    """Centre points of the complex plane, at a typical radius of 1 and with the outliers drawn in."""
+    places = places - complex(np.median(places.real), np.median(places.imag))
+    radii = np.abs(places)
+    if not radii.any():
+        return places
+    return np.sign(places) * np.arcsinh(radii / max(np.median(radii[radii > 0]), 1e-12 * radii.max()))
