@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,9 @@ from l1core.data.limits import check_shape
 from l1core.data.numerals import find_decimal, parse, parse_with_unit
 from l1core.data.table import Settings, Table, distinct_names
 from l1core.data.wording import listing
+
+# Columns are parsed in runs of about so many cells, so that a word slows only its own run.
+_RUN_CELLS = 100_000
 
 
 def from_columns(
@@ -40,7 +44,9 @@ def from_columns(
                 f"Line {lines[row]}, column {names[list(texts)[column]]!r}: the comma in "
                 f"{doubtful!r} could mark decimals or thousands; set the decimal mark to ',' or '.'."
             )
-        numbers[list(texts)], words[list(texts)] = (a.reshape(len(texts), -1) for a in parse(cells, decimal))
+        for run in np.array_split(list(texts), min(len(texts), -(-len(cells) // _RUN_CELLS))):
+            parts = parse(pa.chunked_array([texts[j] for j in run]), decimal)
+            numbers[run], words[run] = (part.reshape(len(run), -1) for part in parts)
         # Semicolons come from the places that write thousands with a point, so there it is worth saying.
         if decimal == "," or settings.separator == ";":
             notes.append(f"The decimal mark was taken to be {decimal!r}.")
@@ -88,7 +94,14 @@ def from_matrix(
 
 def text_column(cells: Iterable[Any]) -> pa.Array:
     """Return values of any kind as trimmed text, null where blank."""
-    return trimmed([as_text(cell) for cell in cells])
+    values = np.fromiter(cells, object)
+    is_float = np.fromiter(map(isinstance, values, repeat(float)), bool, len(values))
+    numbers = np.full(len(values), np.nan)
+    numbers[is_float] = values[is_float].astype(float)
+    # Arrow writes these numbers just as `as_text` does, and many times faster.
+    plain = (numbers == 0) | ((np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e10))
+    others = trimmed([as_text(cell) for cell in values[~plain]])
+    return pc.replace_with_mask(pa.array(numbers).cast(pa.large_string()), pa.array(~plain), others)
 
 
 def trimmed(cells: Sequence[str | None] | pa.Array) -> pa.Array:

@@ -66,6 +66,8 @@ def find_decimal(cells: pa.ChunkedArray) -> tuple[str, str | None]:
 
 def parse(cells: pa.ChunkedArray, decimal: str) -> tuple[np.ndarray, np.ndarray]:
     """Return each cell's value (NaN if it has none), and whether it is a word rather than missing."""
+    if decimal == "." and (values := _plain_numbers(cells)) is not None:
+        return values, np.zeros(len(cells), bool)
     numeric = _matches(cells, decimal)
     digits = cells.filter(numeric)
     if decimal == ",":
@@ -98,6 +100,16 @@ def parse_with_unit(
     if words.any() or (unit == "%" and np.nan_to_num(values[unmarked]).any()):
         return None
     return values, unit
+
+
+def _plain_numbers(cells: pa.ChunkedArray) -> np.ndarray | None:
+    """The values of cells that are all blank or finite numbers as Arrow reads them, which spares the patterns."""
+    try:
+        numbers = cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    values = numbers.to_numpy()
+    return values if np.isfinite(values).sum() + numbers.null_count == len(values) else None
 
 
 def _matches(cells: pa.ChunkedArray, decimal: str) -> np.ndarray:

@@ -4,10 +4,12 @@ import io
 import lzma
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from l1core.data import limits
 from l1core.data.export import class_names
+from l1core.data.numerals import parse
 from l1core.data.reader import read_dataset, read_table
 
 CLEAN = "id,a,b,kind\n007,1.5,2000.25,café\n008,-3.25,4,\n010,0.5,6,café\n011,2,8.5,dog\n"
@@ -270,3 +272,13 @@ def test_features_in_rows():
     assert data.X.tolist() == [[1.5, 4], [2, 5.5], [3, 7]]
     cells = read("AAACATACAACCAC-1\tAAACATTGAGCTAC-1\tAAACATTGATCAGC-1\nTP53\t0\t4\t1\nMYC\t7\t0\t2\n")
     assert (cells.ids[0], cells.X.tolist()) == ("AAACATACAACCAC-1", [[0, 7], [4, 0], [1, 2]])
+
+
+def test_a_cell_is_parsed_alike_with_or_without_a_word_beside_it():
+    rng = np.random.default_rng(0)
+    symbols = [*"0123456789..+-eExd_ ,", "inf", "nan", "(1)"]
+    for cell in {"".join(rng.choice(symbols, rng.integers(1, 5))) for _ in range(3000)}:
+        alone, beside = (
+            parse(pa.chunked_array([cells], pa.large_string()), ".") for cells in ([cell], [cell, "a"])
+        )
+        assert np.array_equal(alone, np.array(beside)[:, :1], equal_nan=True), cell

@@ -2,10 +2,15 @@ import datetime
 import io
 import zipfile
 
+import numpy as np
 import openpyxl
 import pytest
 import xlwt
+from openpyxl.utils import get_column_letter
 
+from l1core.data import limits
+from l1core.data.assembly import text_column
+from l1core.data.formats import workbook
 from l1core.data.reader import read_dataset
 
 DAY = datetime.date(2024, 2, 1)
@@ -87,3 +92,26 @@ def test_shared_strings_rich_text_formulas_and_errors_as_excel_writes_them():
         ("a & b", "c"),
         [0, 1, -1],
     )
+
+
+def test_a_cell_reads_as_python_writes_it():
+    rng = np.random.default_rng(0)
+    numbers = rng.normal(size=3000) * 10.0 ** rng.integers(-8, 18, 3000)
+    cells = [*numbers.tolist(), *numbers.round().tolist(), 1e-4, 1e10, np.nan, True, 7, DAY, "x"]
+    assert text_column(cells).to_pylist() == [str(cell).removesuffix(".0") for cell in cells]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_cells_in_any_order_are_refused_just_if_they_span_too_much(seed, monkeypatch):
+    monkeypatch.setattr(workbook, "_PIECE", 150)
+    monkeypatch.setattr(workbook, "_TAIL", 30)
+    rng = np.random.default_rng(seed)
+    rows, columns = rng.integers(1, rng.integers(3, 1200, 2), (30, 2)).T.tolist()
+    cells = [f'<c r="{get_column_letter(j)}{i}"><v>1</v></c>' for i, j in zip(rows, columns, strict=True)]
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as book:
+        book.writestr("sheet.xml", "".join(['<c r="XFD99999" s="1"/>', *cells]))
+    monkeypatch.setattr(limits, "MAX_CELLS", max(rows) * max(columns))
+    workbook._check_extent(file.getvalue())
+    monkeypatch.setattr(limits, "MAX_CELLS", max(rows) * max(columns) - 1)
+    with pytest.raises(ValueError, match="cells, which is the limit"):
+        read_dataset(file.getvalue(), "a.xlsx")

@@ -1,7 +1,6 @@
 """Rows of text to a `Table` with named columns."""
 
 import re
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,16 +14,15 @@ from l1core.data.limits import check_shape
 from l1core.data.numerals import is_word
 from l1core.data.sheet.header import header_rows, is_header
 from l1core.data.sheet.margins import without_margins, without_statistics
-from l1core.data.sheet.rows import Row, Rows, collect, pack
+from l1core.data.sheet.rows import Row, Rows, pack
 from l1core.data.table import Settings, Table, distinct_names
 from l1core.data.wording import counted, listing
 
 _CELL_BARCODE = re.compile("[ACGT]{12}")
 
 
-def tabulate(numbered_rows: Iterable[tuple[int, Sequence[str]]], settings: Settings) -> Table:
-    """Build a table from (line number, cells) pairs, deciding whatever ``settings`` leaves open."""
-    every_row = collect(numbered_rows)
+def tabulate(every_row: Rows, settings: Settings) -> Table:
+    """Build a table from rows of text, deciding whatever ``settings`` leaves open."""
     rows, notes = without_margins(every_row, settings.skip, settings.footer)
     transpose = settings.transpose
     if transpose is None:  # Single cells are named by their barcodes, and shipped as columns.

@@ -1,7 +1,8 @@
 """Rows of text of any length, packed into one array."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -47,13 +48,15 @@ class Rows:
         return [" ".join(filter(None, self.row(i))) for i in indices]
 
 
-def collect(rows: Iterable[tuple[int, Sequence[str]]]) -> Rows:
+def collect(
+    rows: Iterable[tuple[int, Sequence[Any]]], to_text: Callable[[list[Any]], pa.Array] = trimmed
+) -> Rows:
     """Pack (line number, cells) pairs a batch at a time, since Python strings are large."""
     lines: list[int] = []
     lengths: list[int] = []
 
-    def batches() -> Iterator[list[str]]:
-        batch: list[str] = []
+    def batches() -> Iterator[list[Any]]:
+        batch: list[Any] = []
         for line, row in rows:
             lines.append(line)
             lengths.append(len(row))
@@ -67,7 +70,7 @@ def collect(rows: Iterable[tuple[int, Sequence[str]]]) -> Rows:
     for batch in batches():
         total += len(batch)
         check_shape(len(lines), total // max(len(lines), 1))
-        chunks.append(trimmed(batch))
+        chunks.append(to_text(batch))
     return pack(pa.concat_arrays(chunks), np.array(lengths, dtype=int), np.array(lines, dtype=int))
 
 
