@@ -41,6 +41,17 @@ def _squared_distance(a: _Rows, i: int, b: _Rows, j: int) -> float:
 
 
 @kernel
+def _ceiling(square: float, squares: np.ndarray, products: np.ndarray, k: int) -> float:
+    """A squared distance that a query's k nearest do not exceed, judged from its products alone."""
+    heap = [-np.inf] * k
+    for row in range(len(products)):
+        most = (square + squares[row]) * (1 + ROUNDING) - 2 * products[row]
+        if most < -heap[0]:
+            heapq.heapreplace(heap, -most)
+    return -heap[0]
+
+
+@kernel
 def _search(
     points: _Rows, columns: _Rows, targets: _Rows, start: int, k: int, reach: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -50,12 +61,14 @@ def _search(
         products[:] = 0
         for entry in range(targets.start[query], targets.start[query + 1]):
             column, value = targets.column[entry], targets.value[entry]
-            for other in range(columns.start[column], columns.start[column + 1]):
+            for other in range(np.uint64(columns.start[column]), np.uint64(columns.start[column + 1])):
                 products[columns.column[other]] += value * columns.value[other]
         # Entries are negated, which puts the farthest neighbour so far on top.
         heap, bar = [(-reach, 0)] * max(k, 1), reach
+        ceiling = _ceiling(targets.square[query], points.square, products, k) if k else reach
         for row in range(len(products)):
-            if (targets.square[query] + points.square[row]) * (1 - ROUNDING) - 2 * products[row] >= bar:
+            least = (targets.square[query] + points.square[row]) * (1 - ROUNDING) - 2 * products[row]
+            if least > ceiling or least >= bar:
                 continue
             square = _squared_distance(targets, query, points, row)
             if square < bar and k:
