@@ -265,3 +265,12 @@ def test_a_closed_standard_error_changes_no_result(file):
     result = in_shell('"$@" 2>&-', file)
     assert (result.returncode, result.stdout) == (0, in_shell('"$@"', file).stdout)
     assert result.stdout.startswith("source,target,weight\n")
+
+
+@pytest.mark.parametrize("command", ["graph", "cluster", "propagate"])
+def test_a_command_does_not_wait_for_scikit_learn(file, command):
+    result = subprocess.run(
+        [COMMAND[0], "-X", "importtime", *COMMAND[1:], command, file, "--label", "kind"], capture_output=True
+    )
+    assert result.returncode == 0
+    assert b"sklearn" not in result.stderr

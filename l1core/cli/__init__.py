@@ -1,5 +1,6 @@
 """The ``l1core`` command. The library is imported inside each command, so that ``--help`` is instant."""
 
+import atexit
 import gc
 import sys
 import warnings
@@ -17,8 +18,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     with open_standard_error():
         args = parse_arguments(sys.argv[1:] if argv is None else argv)
-        # The imports make a million lasting objects, which the usual threshold has the collector walk many times.
-        gc.set_threshold(50_000)
+        # The imports make a million lasting objects. The collector would walk them many times, and again on exit.
+        gc.set_threshold(500_000 if args.command else 50_000)
+        atexit.register(gc.freeze)
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_: tell([f"Warning: {message}"])

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from l1core._numeric.work import report
-from l1core.data.arrays import as_dense, as_option, as_points, row_peaks
+from l1core.data.arrays import as_dense, as_option, as_points
+from l1core.data.axes import principal_components
 
 METHODS = ("pca", "tsne")
 # t-SNE needs only the neighbours, and these survive a cut to this many principal components.
@@ -50,22 +51,6 @@ def project(X: Any, method: str = "pca", seed: int = 0) -> np.ndarray:
     # Its threads meet at every step, which makes it many times slower on a busy machine.
     with threadpool_limits(1, user_api="openmp"):
         return tsne.fit_transform(reduced).astype(float)
-
-
-def principal_components(X: Any, count: int, seed: int = 0) -> np.ndarray:
-    """Return the scores of points, dense or sparse, on at most ``count`` leading axes.
-
-    Each axis is signed so that its largest loading is positive.
-    """
-    from sklearn.decomposition import PCA
-
-    if not row_peaks(X[1:] - X[:-1]).any():
-        return np.zeros((X.shape[0], min(count, *X.shape)))
-    if sparse.issparse(X) and min(X.shape) > count + 1:
-        return PCA(count, svd_solver="arpack", random_state=seed).fit_transform(X)
-    X = as_dense(X)
-    # Centred first: PCA's quick path subtracts the mean from the covariance, which a far origin ruins.
-    return PCA(min(count, *X.shape), copy=False, random_state=seed).fit_transform(X - X.mean(axis=0))
 
 
 def _two_columns(X: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from l1core.data.arrays import MAX_EDGES, row_peaks
 from l1core.data.duplicates import Duplicates, find_duplicates
 from l1core.data.preparation import Preparation, fit_preparation
 from l1core.graphs.survey import CANDIDATES, Survey
-from l1core.neighbors.search import WIDTH_NEIGHBOUR, nearest, widths_from
+from l1core.neighbors.search import TREE_COLUMNS, WIDTH_NEIGHBOUR, nearest, widths_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +63,13 @@ class Points:
         return Survey(self.filled.X[self.filled.duplicates.first[:CANDIDATES]], self.preparation.mixed)
 
     def nearest(self, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """`nearest` among the distinct points. Each k is cut from a search of fixed length, so ties fall alike."""
+        """`nearest` among the distinct points, with ties that fall alike whatever was searched for before.
+
+        A tree's ties depend on the length of its search, so there each k is cut from a search of fixed length.
+        """
         length = next((length for length in (12, 16, 24, 50, 100) if length >= k), k)
+        if self.X.shape[1] > TREE_COLUMNS:
+            length = max([length, *self.searches])
         if length not in self.searches:
             self.searches[length] = nearest(self.distinct, length)
         distance, index = self.searches[length]

@@ -101,13 +101,14 @@ class Recipe:
 
     def build(self, X: Any, **how: Any) -> Graph:
         """Build the graph. The keywords are those of `running`."""
-        return self.build_along(X, [self.lam], **how)[0]
+        main = KINDS[self.kind].main
+        return self.build_along(X, [main and getattr(self, main)], **how)[0]
 
-    def build_along(self, X: Any, lams: Sequence[float | str], **how: Any) -> list[Graph]:
-        """Build the graph at each of ``lams``, sharing the work between them."""
+    def build_along(self, X: Any, values: Sequence[Any], **how: Any) -> list[Graph]:
+        """Build the graph at each of these values of its main setting (λ, k or ε), sharing the work between them."""
         with running(**how):
             points = self.prepare(X)
-            return KINDS[self.kind].build(self.prepared_as(points), points, lams)
+            return KINDS[self.kind].build(self.prepared_as(points), points, values)
 
     def prepared_as(self, points: Points) -> "Recipe":
         """The trimmed recipe, with the settings that these points were prepared with."""

@@ -15,6 +15,7 @@ from l1core.learn.embedding import best_kmeans, in_value_order, shared_by_copies
 from l1core.learn.fragments import core_spectrum, least_size, place_the_rest
 from l1core.learn.one_cloud import straightest_slope, tighter_than_a_box
 from l1core.learn.point_view import PointView
+from l1core.learn.scores import adjusted_rand_index
 
 # Every count up to SMALL is tried, and of the larger ones the SHORTLIST with the widest eigengaps.
 SMALL, SHORTLIST = 8, 5
@@ -215,8 +216,6 @@ class _Search:
 
 def _stabilities(graph: Graph, candidates: list[_Candidate], trials: int, seed: int) -> list[float]:
     """Return for each candidate how well the clusters of thinned graphs agree with its own."""
-    from sklearn.metrics import adjusted_rand_score  # Slow to import.
-
     reach, rng = max(candidate.parts for candidate in candidates), np.random.default_rng(seed)
     if not trials or reach == 1:
         return [np.nan] * len(candidates)
@@ -227,5 +226,5 @@ def _stabilities(graph: Graph, candidates: list[_Candidate], trials: int, seed: 
         for place, candidate in enumerate(candidates):
             if candidate.n_clusters > 1:
                 found = search.partition(candidate.parts)
-                agreement[trial, place] = adjusted_rand_score(candidate.labels[kept], found)
+                agreement[trial, place] = adjusted_rand_index(candidate.labels[kept], found)
     return agreement.mean(axis=0).tolist()

@@ -10,6 +10,7 @@ from l1core.data.arrays import as_dense, as_table, row_squares
 from l1core.data.preparation import fit_preparation
 from l1core.data.wording import counted
 from l1core.graphs.graph import Graph, as_graph
+from l1core.learn.small_tree import tree_skill
 from l1core.learn.traits import Features, Trait, column_title, features_of, find_traits
 from l1core.linalg.components import means_by_group
 from l1core.linalg.laplacian import degrees
@@ -173,15 +174,6 @@ def _lone_column(parts: list[Features], clusters: np.ndarray) -> Any:
 
 
 def _skill(values: Any, clusters: np.ndarray) -> float:
-    """How well a small decision tree on these values finds the clusters: 0 is chance, and 1 is perfect."""
-    from sklearn.metrics import balanced_accuracy_score  # Slow to import.
-    from sklearn.tree import DecisionTreeClassifier
-
-    if isinstance(values, np.ndarray):
-        # Ranks keep large and nearly equal numbers apart in the tree's float32, and give gaps a value.
-        values = np.unique(values.ravel(), return_inverse=True)[1][:, None]
-        leaves = clusters.max() + 1
-    else:
-        leaves = 4 * (clusters.max() + 1)  # a cluster may gather several categories
-    tree = DecisionTreeClassifier(max_leaf_nodes=int(leaves), class_weight="balanced", random_state=0)
-    return float(balanced_accuracy_score(clusters, tree.fit(values, clusters).predict(values), adjusted=True))
+    """A cluster takes one range of a number, but may gather several categories."""
+    count = int(clusters.max()) + 1
+    return tree_skill(values, clusters, count if isinstance(values, np.ndarray) else 4 * count)

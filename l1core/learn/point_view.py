@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from l1core._numeric.kmeans import kmeans
 from l1core.data.arrays import row_squares
-from l1core.data.projection import principal_components
+from l1core.data.axes import principal_components
 from l1core.graphs.graph import Graph
 from l1core.learn.cuts import modularity
 from l1core.linalg.components import means_by_group

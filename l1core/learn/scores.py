@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.special import entr
 
 from l1core.data.dataset import UNLABELLED
@@ -41,12 +40,30 @@ def confusion_matrix(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return counts
 
 
+def adjusted_rand_index(one: np.ndarray, other: np.ndarray) -> float:
+    """How well two partitions, numbered from 0, agree on which pairs belong together: 1 fully, and 0 as by chance.
+
+    >>> adjusted_rand_index(np.array([0, 0, 1, 2]), np.array([1, 1, 2, 0]))
+    1.0
+    """
+    counts = confusion_matrix(one, other)
+    both, first, second, pairs = (
+        int(np.sum(sizes * (sizes - 1)))
+        for sizes in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
+    )
+    if both == first == second:
+        return 1.0
+    return 2 * (both * pairs - first * second) / ((first + second) * pairs - 2 * first * second)
+
+
 def cluster_scores(truth: np.ndarray, clusters: np.ndarray) -> ClusterScores:
     """Score clusters against classes, whatever the clusters' numbers.
 
     >>> cluster_scores(np.array([0, 0, 1, 1, -1]), np.array([1, 1, 0, 1, 0])).accuracy
     0.75
     """
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and clustering alone does without.
+
     counts = confusion_matrix(truth, clusters)
     if not counts.any():
         raise ValueError("No point has both a known class and a cluster, so there is nothing to score.")

@@ -1,6 +1,7 @@
 """The lowest eigenvalues and eigenvectors of a Laplacian."""
 
 import math
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,8 @@ from l1core.linalg.systems import AFFORDABLE, Envelope
 TOLERANCE = 1e-3
 # A filter in float32 is twice as quick, but leaves a residual of up to about this.
 FLOAT32_RESIDUAL = 1e-6
+# A graph of up to so many nodes goes to LAPACK, on one thread: waking more would take longer than the work.
+SMALL = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +62,7 @@ def lowest_eigenpairs(
         # Scaling the diagonal to at most 1 puts every eigenvalue in [0, 2].
         scale = diagonal.max()
         L.data /= scale
-        small_or_dense = n <= max(250, 5 * count) or A.nnz > n * n / 10
+        small_or_dense = n <= max(SMALL, 5 * count) or A.nnz > n * n / 10
         solve = _dense if small_or_dense else _subspace_iteration
         more_values, more_vectors, converged = solve(L, null, missing)
         values = np.concatenate([values, np.maximum(more_values, 0) * scale])
@@ -78,7 +81,8 @@ def _unit_columns(X: np.ndarray) -> np.ndarray:
 
 def _dense(L: sparse.csr_matrix, null: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, bool]:
     """Lift the known null vectors above the rest of the spectrum, and call LAPACK."""
-    values, vectors = linalg.eigh(L.toarray() + 3 * null @ null.T, subset_by_index=(0, count - 1))
+    with serial_blas() if len(null) <= SMALL else nullcontext():
+        values, vectors = linalg.eigh(L.toarray() + 3 * null @ null.T, subset_by_index=(0, count - 1))
     return values, vectors, True
 
 

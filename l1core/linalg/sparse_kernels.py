@@ -122,18 +122,46 @@ def chebyshev(L: Csr, X: np.ndarray, low: float, high: float, degree: int) -> np
     )
 
 
+@kernel
+def _triangle(A: Csr, upper: bool) -> Csr:
+    """The entries above the diagonal, or those below it."""
+    indptr, indices, data = A
+    starts, columns, values = np.zeros_like(indptr), np.empty_like(indices), np.empty_like(data)
+    count = 0
+    for i in range(len(indptr) - 1):
+        for e in range(indptr[i], indptr[i + 1]):
+            columns[count], values[count] = indices[e], data[e]
+            count += indices[e] > i if upper else indices[e] < i
+        starts[i + 1] = count
+    return starts, columns[:count], values[:count]
+
+
+@hot
+def _sweep(triangle: Csr, B: np.ndarray, out: np.ndarray, upper: bool) -> None:
+    """Set ``out``, which may be B, to (I - triangle)^-1 B."""
+    for step in range(len(B)):
+        i = len(B) - 1 - step if upper else step
+        store(out, 8 * i, load(B, 8 * i) + _row_times(triangle, i, out))
+
+
 @hot
 def _descend(
-    L: Csr,
+    lower: Csr,
+    upper: Csr,
     X: np.ndarray,
     R: np.ndarray,
     P: np.ndarray,
     Q: np.ndarray,
+    U: np.ndarray,
     sums: np.ndarray,
     tolerance: float,
     steps: int,
 ) -> bool:
-    """Conjugate gradients on each column of a panel, from X = P = 0 and the right side in R."""
+    """Conjugate gradients on each column of a panel, from X = P = Q = 0 and the right side in R.
+
+    The matrix is (I - lower)^-1 (I - lower - upper) (I - upper)^-1. With T = (I - upper)^-1 P, its product with P
+    is T + (I - lower)^-1 (P - T), which reads each entry once (Eisenstat).
+    """
     norms, goal, latest, alpha, beta = sums[0], sums[1], sums[2], sums[3], sums[4]
     for step in range(steps + 1):
         total, a = zeros(X), load(alpha, 0)
@@ -153,24 +181,32 @@ def _descend(
             store(P, at, add_product(load(R, at), b, load(P, at)))
         if done:
             return True
+        _sweep(upper, P, Q, True)
         total = zeros(X)
         for i in range(len(X)):
-            q = _row_times(L, i, P)
+            p, t = load(P, 8 * i), load(Q, 8 * i)
+            q = p + _row_times(lower, i, U)
+            store(U, 8 * i, q - t)
             store(Q, 8 * i, q)
-            total = add_product(total, q, load(P, 8 * i))
+            total = add_product(total, q, p)
         store(latest, 0, total)
         for c in range(8):
             alpha[c] = -norms[c] / latest[c] if norms[c] > goal[c] and latest[c] > 0 else 0.0
     return False
 
 
-def conjugate_gradients(L: Csr, B: np.ndarray, tolerance: float, steps: int) -> tuple[np.ndarray, bool]:
-    """Solve L X = B for positive definite L; also say if all residuals fell to ``tolerance`` of its start."""
-    converged = []
+def conjugate_gradients(S: Csr, B: np.ndarray, tolerance: float, steps: int) -> tuple[np.ndarray, bool]:
+    """Solve (I - S) X = B, and say whether all residuals fell to ``tolerance`` of their start.
+
+    S has no diagonal, and I - S is positive definite. Symmetric Gauss-Seidel sweeps precondition it.
+    """
+    lower, upper, converged = _triangle(S, False), _triangle(S, True), []
 
     def solve(R: np.ndarray) -> np.ndarray:
-        X = _like(R)
-        converged.append(_descend(L, X, R, _like(R), _like(R), np.zeros((5, 8)), tolerance, steps))
+        X, P, Q, U = (_like(R) for _ in range(4))
+        _sweep(lower, R, R, False)
+        converged.append(_descend(lower, upper, X, R, P, Q, U, np.zeros((5, 8)), tolerance, steps))
+        _sweep(upper, X, X, True)
         return X
 
-    return by_panels(solve, (B,), steps * len(L[2])), all(converged)
+    return by_panels(solve, (B,), steps * len(S[2])), all(converged)

@@ -95,15 +95,15 @@ def _solve_fast(
     """Scale the system to a unit diagonal, then factorise it if it is thin and iterate if not."""
     order, X = envelope.order, np.empty(B.shape)  # the order keeps neighbours close in memory
     scale = np.sqrt(reciprocal(degrees(A) + leak))
-    L = renumbered(diagonal(np.ones(len(B))) - rescaled(A, scale, scale), order)
+    S = renumbered(rescaled(A, scale, scale), order)
     B, size, converged = (B * scale[:, None])[order], 1.0, True
     if envelope.thin:
-        X[order] = factorise(L, 1e-15)(B)
+        X[order] = factorise(diagonal(np.ones(len(B))) - S, 1e-15)(B)
     else:
         # Iterating for longer than elimination would take gains nothing.
-        steps = int(min(envelope.work, AFFORDABLE) / (L.nnz * B.shape[1]))
+        steps = int(min(envelope.work, AFFORDABLE) / ((S.nnz + len(B)) * B.shape[1]))
         size = np.abs(B).max(axis=0) + np.finfo(float).tiny
-        X[order], converged = conjugate_gradients(arrays(L), B / size, 1e-7, steps)
+        X[order], converged = conjugate_gradients(arrays(S), B / size, 1e-7, steps)
     return X * size * scale[:, None], converged
 
 

@@ -8,18 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from l1core._numeric.work import Progress, report, running, stage
+from l1core._numeric.work import Cancelled, Progress, parallel_map, report, running, stage, stop_flag
 from l1core.data.arrays import as_count, as_option, as_table, take_rows
 from l1core.data.catalogue import add_noise
 from l1core.data.dataset import UNLABELLED
 from l1core.graphs.graph import Graph
+from l1core.graphs.kinds import KINDS
 from l1core.graphs.points import Points
 from l1core.graphs.recipe import Recipe
 from l1core.learn.baseline import logistic_baseline
 from l1core.learn.classifiers import CLASSIFIERS
 from l1core.learn.kmeans_baseline import kmeans_baseline
 from l1core.learn.labels import draw_labels
-from l1core.learn.scores import accuracy, cluster_scores
+from l1core.learn.scores import accuracy, adjusted_rand_index, cluster_scores
 from l1core.learn.spectral import spectral_clustering
 from l1core.selection.cross_validation import cross_val_predict, deal_folds
 from l1core.selection.sweep_results import BASELINE, CONDITIONS, PARAMETERS, SCORES, SweepResult, Trial
@@ -27,12 +28,12 @@ from l1core.selection.sweep_results import BASELINE, CONDITIONS, PARAMETERS, SCO
 LABELS_A_CLASS = 3
 # Clustering has no labels to redraw, so its spread comes from samples of this share of the points.
 SAMPLED = 0.85
-# One job tries every value of these, since the graphs at all λ come from one solve and the others need no new graph.
-WITHIN_JOB = ("lam", "labels", "mu")
+# One job tries every value of these, which need no new graph, and of its graph's main setting, whose graphs share work.
+OF_LEARNER = ("labels", "mu")
 
 
 class Job(NamedTuple):
-    """The trials that share graphs: those at one value of everything that is not `WITHIN_JOB`.
+    """The trials that share work: those of one kind of graph at the ``fixed`` values of its lesser settings.
 
     A ``baseline`` job prepares the points as its recipe does, and then learns from them without a graph.
     """
@@ -139,9 +140,10 @@ class Sweep:
     def jobs(self) -> list[Job]:
         new_points = self.learner == "clustering" or "noise" in self.grid
         batches = [(seed,) for seed in range(self.seeds)] if new_points else [tuple(range(self.seeds))]
-        outer = [name for name in self.grid if name not in WITHIN_JOB]
-        pairs = product(batches, self.graphs)
-        jobs = [Job(recipe, fixed, seeds) for seeds, recipe in pairs for fixed in self._cells(recipe, outer)]
+        jobs = []
+        for seeds, recipe in product(batches, self.graphs):
+            outer = [name for name in self.grid if name not in (*OF_LEARNER, KINDS[recipe.kind].main)]
+            jobs += [Job(recipe, fixed, seeds) for fixed in self._cells(recipe, outer)]
         # Stable clusters need not be good ones, so that score cannot judge between kinds of learner.
         if self.score == "label_free":
             return jobs
@@ -165,69 +167,76 @@ class Sweep:
             return Points(add_noise(self.X.X, level, seed), self.X.preparation), self.y
         return add_noise(self.X, level, seed), self.y
 
-    def run(self, job: Job) -> list[Trial]:
-        settings, X, y = dict(job.fixed), self.X, self.y
+    def run(self, job: Job, found: Callable[[Trial], Any] = lambda _: None) -> list[Trial]:
+        """Return a job's trials. They run side by side, and each is also given to ``found``, in its own thread."""
+        X, y = (
+            self._with_noise(job.fixed["noise"], job.seeds[0]) if "noise" in job.fixed else (self.X, self.y)
+        )
         name, axes = (
             (BASELINE, self.baseline_axes) if job.baseline else (job.recipe.kind, self.axes(job.recipe))
         )
-        if (level := settings.pop("noise", None)) is not None:
-            X, y = self._with_noise(level, job.seeds[0])
-        recipe = replace(job.recipe, **settings)
-        lams = axes.get("lam", [recipe.lam])
+        along = {main: values for main, values in axes.items() if main == KINDS[job.recipe.kind].main}
+        samples, built = self._samples(y, job.seeds[0]), []
+        for step, rows in enumerate(samples):
+            with stage(step, step + 1, of=2 * len(samples)):
+                built.append(self._build(job, X, rows, along))
 
-        def graphs(rows: np.ndarray) -> list[Graph]:
-            points = X.take(rows) if isinstance(X, Points) else recipe.prepare(take_rows(X, rows), copy=False)
-            if job.baseline:
-                return [Graph(sparse.csr_matrix((len(rows), len(rows))), points.X)]
-            prepared = recipe.scale_rule, recipe.metric, recipe.columns
-            searches = self.memos.setdefault((level, job.seeds, prepared, rows.tobytes()), {})
-            with stage(0, 0.5):
-                return recipe.build_along(replace(points, searches=searches), lams)
+        def trials_on(i: int) -> list[Trial]:
+            graphs, trials = [each[i] for each in built], []
+            for inner, seed, score in self._scores(job, graphs, samples, y):
+                cell = job.fixed | inner | {main: values[i] for main, values in along.items()}
+                trials.append(
+                    Trial(name, {axis: cell[axis] for axis in axes}, seed, score, graphs[0].n_edges)
+                )
+                found(trials[-1])
+                report()
+            return trials
 
-        trials = []
-        for i, graph, inner, seed, score in (
-            self._cluster if self.learner == "clustering" else self._classify
-        )(job, graphs, y):
-            cell = job.fixed | inner | {"lam": lams[i]}
-            trials.append(Trial(name, {axis: cell[axis] for axis in axes}, seed, score, graph.n_edges))
-            report(0.5 + 0.5 * i / len(lams))
-        return trials
+        with stage(0.5, 1):
+            return [trial for trials in _side_by_side(trials_on, len(built[0])) for trial in trials]
 
-    def _cluster(
-        self, job: Job, graphs: Callable[..., list[Graph]], y: np.ndarray
-    ) -> Iterator[tuple[Any, ...]]:
-        from sklearn.metrics import adjusted_rand_score
-
-        def clusters(graph: Graph) -> np.ndarray:
-            count = min(self.n_clusters, graph.n_nodes)
-            if job.baseline:
-                return kmeans_baseline(graph.points, min(count, len(graph.duplicates.first)))
-            return spectral_clustering(graph, count, **self.options).labels
-
-        (seed,), size = job.seeds, max(2, round(SAMPLED * len(y)))
-        order = np.random.default_rng(seed).permutation(len(y))
+    def _samples(self, y: np.ndarray, seed: int) -> list[np.ndarray]:
+        """The rows of the one graph that a trial needs, or of the two whose clusters it compares."""
+        size, order = max(2, round(SAMPLED * len(y))), np.random.default_rng(seed).permutation(len(y))
         first, second = np.sort(order[:size]), np.sort(order[-size:])
         if self.score == "label_free":
-            _, here, there = np.intersect1d(first, second, return_indices=True)
-            for i, (one, other) in enumerate(zip(graphs(first), graphs(second), strict=True)):
-                yield i, one, {}, seed, adjusted_rand_score(clusters(one)[here], clusters(other)[there])
-            return
-        rows = first if seed and (y[first] != UNLABELLED).any() else np.arange(len(y))
-        for i, graph in enumerate(graphs(rows)):
-            yield i, graph, {}, seed, cluster_scores(y[rows], clusters(graph)).accuracy
+            return [first, second]
+        if self.learner == "clustering" and seed and (y[first] != UNLABELLED).any():
+            return [first]
+        return [np.arange(len(y))]
 
-    def _classify(
-        self, job: Job, graphs: Callable[..., list[Graph]], y: np.ndarray
-    ) -> Iterator[tuple[Any, ...]]:
-        cells = self._cells(job.recipe, ["labels"] if job.baseline else ["labels", "mu"])
-        for (i, graph), inner, seed in product(enumerate(graphs(np.arange(len(y)))), cells, job.seeds):
-            yield (
-                i,
-                graph,
-                inner,
-                seed,
-                self._score(job, graph, y, seed, **{"labels": self.labels} | self.options | inner),
-            )
+    def _build(self, job: Job, X: Any, rows: np.ndarray, along: Mapping[str, Sequence[float]]) -> list[Graph]:
+        """The graph of these rows at each value of the main setting, if that is swept ``along``."""
+        recipe = replace(job.recipe, **{name: value for name, value in job.fixed.items() if name != "noise"})
+        points = X.take(rows) if isinstance(X, Points) else recipe.prepare(take_rows(X, rows), copy=False)
+        if job.baseline:
+            return [Graph(sparse.csr_matrix((len(rows), len(rows))), points.X)]
+        version = job.fixed.get("noise"), job.seeds, recipe.scale_rule, recipe.metric, recipe.columns
+        points = replace(points, searches=self.memos.setdefault((*version, rows.tobytes()), {}))
+        return recipe.build_along(points, *along.values()) if along else [recipe.build(points)]
+
+    def _scores(
+        self, job: Job, graphs: list[Graph], samples: list[np.ndarray], y: np.ndarray
+    ) -> Iterator[tuple[dict[str, Any], int, float]]:
+        """The learner's settings, the seed and the score of each trial on the samples' graphs."""
+        if self.learner != "clustering":
+            cells = self._cells(job.recipe, ["labels"] if job.baseline else OF_LEARNER)
+            for inner, seed in product(cells, job.seeds):
+                options = {"labels": self.labels} | self.options | inner
+                yield inner, seed, self._score(job, graphs[0], y, seed, **options)
+            return
+        clusters = [self._clusters(job, graph) for graph in graphs]
+        if self.score == "label_free":
+            _, here, there = np.intersect1d(samples[0], samples[1], return_indices=True)
+            yield {}, job.seeds[0], adjusted_rand_index(clusters[0][here], clusters[1][there])
+        else:
+            yield {}, job.seeds[0], cluster_scores(y[samples[0]], clusters[0]).accuracy
+
+    def _clusters(self, job: Job, graph: Graph) -> np.ndarray:
+        count = min(self.n_clusters, graph.n_nodes)
+        if job.baseline:
+            return kmeans_baseline(graph.points, min(count, len(graph.duplicates.first)))
+        return spectral_clustering(graph, count, **self.options).labels
 
     def _score(
         self, job: Job, graph: Graph, y: np.ndarray, seed: int, labels: int | None, **options: Any
@@ -253,6 +262,23 @@ class Sweep:
             self.baseline_axes,
             "k-means" if self.learner == "clustering" else "logistic regression",
         )
+
+
+def _side_by_side(work: Callable[[int], list[Trial]], count: int) -> list[list[Trial]]:
+    """Return ``work(i)`` for each i below ``count``, a thread each. If the caller stops, so does work under way."""
+    if count == 1:
+        return [work(0)]  # which then has all the threads
+    stop = stop_flag()
+
+    def check(_: float) -> None:
+        if stop[0]:
+            raise Cancelled
+
+    def stoppable(i: int) -> list[Trial]:
+        with running(progress=check):
+            return work(i)
+
+    return parallel_map(stoppable, range(count), stop)
 
 
 def sweep(

@@ -1,11 +1,16 @@
+import threading
+
 import numpy as np
 import pytest
 
-from l1core import Recipe, sweep
+from l1core import Cancelled, Recipe, running, sweep
+from l1core._numeric.work import report
 from l1core.data.catalogue import load
 from l1core.figures.sweep import sweep_plots
+from l1core.learn.classifiers import CLASSIFIERS
 from l1core.learn.labels import draw_labels
 from l1core.learn.propagation import propagate
+from l1core.selection.sweep import Sweep
 from l1core.selection.sweep_results import SweepResult, Trial
 
 WINE = load("wine")
@@ -76,3 +81,38 @@ def test_given_labels_reach_every_draw():
     X, y = np.r_[0:20, 100:120][:, None] * 1.0, np.repeat([0, 1], 20)
     for given, right in (({0: 0, 39: 1}, 1.0), ({0: 1, 39: 0}, 0.0)):
         assert sweep(X, y, {"k": [3]}, graphs=["knn"], labels=0, given=given).means("knn").tolist() == [right]
+
+
+@pytest.mark.parametrize("columns", [2, 20])
+@pytest.mark.parametrize(
+    ("kind", "name", "values"), [("knn", "k", [3, 30, 14]), ("epsilon", "epsilon", [3, 4, 1.5])]
+)
+def test_graphs_that_share_a_search_equal_those_built_alone(columns, kind, name, values):
+    X = np.random.default_rng(0).integers(0, 40 // columns, (300, columns))  # full of ties
+    for value, graph in zip(values, Recipe(kind, scale="none").build_along(X, values), strict=True):
+        alone = Recipe(kind, scale="none", **{name: value}).build(X)
+        assert graph.recipe == alone.recipe
+        assert (graph.affinity != alone.affinity).nnz == 0
+
+
+def test_each_trial_is_announced_and_threads_change_nothing():
+    plan, announced = Sweep(WINE.X, WINE.y, {"k": [3, 9, 20], "lam": [0.1, 0.3]}), []
+    with running(threads=3):
+        together = [trial for job in plan.jobs for trial in plan.run(job, announced.append)]
+    with running(threads=1):
+        assert together == [trial for job in plan.jobs for trial in plan.run(job)]
+    assert sorted(announced, key=repr) == sorted(together, key=repr)
+    assert len(together) == (3 + 2 + 1 + 1) * 3
+
+
+def test_stopping_a_sweep_stops_the_trials_under_way(monkeypatch):
+    cancel = threading.Event()
+
+    def endless(graph, y):
+        cancel.set()
+        while True:
+            report()
+
+    monkeypatch.setitem(CLASSIFIERS, "endless", endless)
+    with pytest.raises(Cancelled), running(cancel=cancel):
+        sweep(WINE.X, WINE.y, {"k": [3, 9]}, graphs=["knn"], learner="endless")

@@ -1,5 +1,6 @@
 """Joining the points that are closer than a radius."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -30,16 +31,21 @@ class Epsilon(Kind):
         return replace(recipe, epsilon=float(np.quantile(points.widths, 0.75)) * (1 + 1e-9))
 
     def join(self, recipe: "Recipe", points: Points, new: Any = None) -> sparse.csr_matrix:
-        X, n, radius = points.X, len(points), as_positive("epsilon", recipe.epsilon)
+        return next(self.join_each([recipe], points, new))
+
+    def join_each(
+        self, recipes: Sequence["Recipe"], points: Points, new: Any = None
+    ) -> Iterator[sparse.csr_matrix]:
+        X, n, radii = points.X, len(points), [as_positive("epsilon", recipe.epsilon) for recipe in recipes]
         if n * n / 2 > points.max_edges:
             sample = X[np.random.default_rng(0).choice(n, 64)]
-            points.check_edges(np.mean(all_distances(X, sample) < radius) * n * n / 2)
-        distance, source, target = within(X, radius, new)
-        weight = gaussian_weights(recipe, points, distance, (source, target), new)
-        kept = weight > 0
-        return sparse.csr_matrix(
-            (weight[kept], (source[kept], target[kept])), (n if new is None else new.shape[0], n)
-        )
+            points.check_edges(np.mean(all_distances(X, sample) < max(radii)) * n * n / 2)
+        distance, source, target = within(X, max(radii), new)
+        weight = gaussian_weights(recipes[0], points, distance, (source, target), new)
+        shape = n if new is None else new.shape[0], n
+        for radius in radii:
+            kept = np.flatnonzero((distance < radius) & (weight > 0))
+            yield sparse.csr_matrix((weight[kept], (source[kept], target[kept])), shape)
 
     def match_edges(self, recipe: "Recipe", points: Points, edges: int) -> "Recipe":
         n = len(points)

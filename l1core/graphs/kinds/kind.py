@@ -1,6 +1,7 @@
 """What a kind of graph provides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -46,11 +47,19 @@ class Kind:
         """Return the recipe with values in place of this kind's "auto" settings."""
         return recipe
 
-    def build(self, recipe: "Recipe", points: Points, lams: Sequence[float | str]) -> list[Graph]:
-        """Return the graph at each of ``lams``, which is one graph for a kind that does not read lambda."""
-        recipe = self.resolve(recipe, points.filled)
-        link = partial(self.link, recipe, points)
-        return [Graph(self.affinity(recipe, points), points.X, recipe, points.preparation, link)] * len(lams)
+    def build(self, recipe: "Recipe", points: Points, values: Sequence[Any]) -> list[Graph]:
+        """Return the graph at each of these values of the ``main`` setting."""
+        changes: list[dict[str, Any]] = [{self.main: value} if self.main else {} for value in values]
+        recipes = [self.resolve(replace(recipe, **change), points.filled) for change in changes]
+        joined, graphs = self.join_each(recipes, points.filled), []
+        for recipe, edges in zip(recipes, joined, strict=True):
+            affinity, link = put_back(edges, points.empty, points.empty), partial(self.link, recipe, points)
+            graphs.append(Graph(affinity, points.X, recipe, points.preparation, link))
+        return graphs
+
+    def join_each(self, recipes: Sequence["Recipe"], points: Points) -> Iterator[sparse.csr_matrix]:
+        """`join` under resolved recipes that differ only in the ``main`` setting, and so may share a search."""
+        return (self.join(recipe, points) for recipe in recipes)
 
     def affinity(self, recipe: "Recipe", points: Points) -> sparse.csr_matrix:
         """`join` the points that are not empty."""

@@ -1,5 +1,6 @@
 """Joining each point to its k nearest. Equal rows count as one neighbour."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -26,9 +27,8 @@ class KNN(Kind):
         return chosen.maximum(chosen.T)
 
     def join(self, recipe: "Recipe", points: Points, new: Any = None) -> sparse.csr_matrix:
-        k, first = as_count("k", recipe.k), points.duplicates.first
+        k, first = _checked_k(recipe, points), points.duplicates.first
         n = len(first)
-        points.check_edges(n * min(k, n - 1), f"k is {k:,}, so lower it or use fewer points")
         if new is None:
             (distance, index), sources, widths = points.nearest(k), first, None
         else:
@@ -42,6 +42,11 @@ class KNN(Kind):
         if new is not None:
             return _by_rows(weight, first[index], len(points))
         return spread_to_duplicates(self.symmetrise(_by_rows(weight, index, n)), points.duplicates, 1.0)
+
+    def join_each(self, recipes: Sequence["Recipe"], points: Points) -> Iterator[sparse.csr_matrix]:
+        # The points remember the longest search, which may then serve for all.
+        points.nearest(max(_checked_k(recipe, points) for recipe in recipes))
+        return super().join_each(recipes, points)
 
     def match_edges(self, recipe: "Recipe", points: Points, edges: int) -> "Recipe":
         n = len(points)
@@ -68,6 +73,12 @@ class MutualKNN(KNN):
 
     def causes(self, recipe: "Recipe") -> dict[str, str]:
         return super().causes(recipe) | {"isolated": "k is so small"}
+
+
+def _checked_k(recipe: "Recipe", points: Points) -> int:
+    k, n = as_count("k", recipe.k), len(points.duplicates.first)
+    points.check_edges(n * min(k, n - 1), f"k is {k:,}, so lower it or use fewer points")
+    return k
 
 
 def _by_rows(weight: np.ndarray, index: np.ndarray, columns: int) -> sparse.csr_matrix:

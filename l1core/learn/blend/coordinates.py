@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
-from sklearn.utils.extmath import randomized_svd
 
 from l1core._numeric.work import report
 from l1core.data.arrays import row_squares
+from l1core.data.axes import randomised_svd
 from l1core.neighbors.search import unit_of
 
 # So many principal components are kept, and found from at most so many points.
@@ -74,10 +74,8 @@ def fit_components(X: Any, distinct: np.ndarray) -> Components:
         columns = np.flatnonzero(np.ptp(sample, axis=0))
         origin = np.median(sample[:1000, columns], axis=0)
         sample = (sample[:, columns] - origin) / unit
-    if len(columns) <= COMPONENTS:
-        axes = np.eye(len(columns))
-    else:
-        axes = randomized_svd(sample, COMPONENTS, n_iter=4, transpose=False, random_state=0)[2].T
+    few = len(columns) <= COMPONENTS
+    axes = np.eye(len(columns)) if few else randomised_svd(sample, COMPONENTS, rounds=4)[2].T
     offsets = sample @ axes
     centre = np.median(offsets, axis=0)
     offsets -= centre
