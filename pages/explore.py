@@ -38,9 +38,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             controls.show(scene, "values", "seeds", *LEARNERS_SETTINGS.get(learner, ["per_class"]))
 
 sweep, key, code = sweeps.plan(scene)
-done, total = dict(sweeps.done_so_far(key)), len(sweep.jobs)
+trials, whole = sweeps.so_far(sweep, key)
 stopped = st.session_state.get("stopped") == key
-result = sweep.collect([trial for trials in done.values() for trial in trials])
+result = sweep.collect(trials)
 
 
 def load_clicked(click: Click) -> None:
@@ -48,9 +48,9 @@ def load_clicked(click: Click) -> None:
         sweeps.load_cell(scene, click["trace"], sweeps.cell_at(sweep, click["trace"], click["at"]))
 
 
-chart(sweep_plots(result, mark_best=len(done) == total), "sweep", above=18, on_click=load_clicked)
+chart(sweep_plots(result, mark_best=whole), "sweep", above=18, on_click=load_clicked)
 
-if len(done) == total:
+if whole:
     best = result.ranking[0]
     verdict, load = st.columns([6, 1], vertical_alignment="center")
     verdict.success(text.said(result.verdict), icon=":material/gavel:")
@@ -79,7 +79,7 @@ if len(done) == total:
     export_fold(scene, [], code, {"sweep": partial(rows_csv, rows)})
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(len(done) / total)
+        bar = st.empty()
         switch = {"stopped": None if stopped else key}
         st.button(
             "Resume" if stopped else "Cancel",
@@ -87,6 +87,8 @@ else:
             kwargs=switch,
             help="What is done so far is kept.",
         )
-    if not stopped:
-        sweeps.work_a_little(sweep, key)
+    if stopped:
+        bar.caption("The sweep is stopped.", width="stretch")
+    else:
+        sweeps.work_a_little(sweep, key, bar)
         st.rerun()

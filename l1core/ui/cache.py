@@ -31,13 +31,14 @@ class Job:
     """A computation under way. ``share`` is its progress."""
 
     future: Future[Any] = field(default_factory=Future)
+    grace: float = GRACE
     share: float = 0.0
     waiting: int = 0
     left_at: float = 0.0
 
     def report(self, share: float) -> None:
         self.share = share
-        if share < 1 and not self.waiting and time.monotonic() > self.left_at + GRACE:
+        if share < 1 and not self.waiting and time.monotonic() > self.left_at + self.grace:
             raise Abandoned
 
 
@@ -86,10 +87,10 @@ def _run(key: Hashable, job: Job, compute: Callable[[], Any], keep: bool) -> Non
 
 
 @contextmanager
-def job_for(key: Hashable, compute: Callable[[], Any], keep: bool = True) -> Iterator[Job]:
+def job_for(key: Hashable, compute: Callable[[], Any], keep: bool = True, grace: float = GRACE) -> Iterator[Job]:
     """The job that gives ``key``'s result: finished, under way or newly started. It is wanted while held."""
     with _lock:
-        job = _jobs.get(key) or Job()
+        job = _jobs.get(key) or Job(grace=grace)
         if entry := _results.get(key):
             job = Job()
             job.future.set_result(entry[0])

@@ -7,7 +7,6 @@ import streamlit as st
 
 from l1core.ui import controls, in_use, state, text
 from l1core.ui.address import copy_link
-from l1core.ui.exports import download
 from l1core.ui.opening import project_of
 from l1core.ui.project import SUFFIX, write_project
 from l1core.ui.saved_page import saved_page
@@ -44,21 +43,21 @@ def sidebar(scene: Scene, page: str, shown: list[Part]) -> None:
 def _save_buttons(scene: Scene, page: str, shown: list[Part]) -> None:
     tab, project = state.tab(), project_of(scene, page)
     stem = Path(scene.whole.name).stem if scene.own else scene["data"]
-    with st.container(horizontal=True):
-        download(
-            "Page",
+    saves = {
+        "Save page": (
             lambda: saved_page(f"{PAGES[project.page]} · {stem}", shown, tab.rows),
             f"{stem}-{project.page}.html",
-            "Save this page, with its player, as one HTML file that works offline. It holds what hovering shows of each row.",
-            width="stretch",
-        )
-        download(
-            "Project",
+            "One HTML file that works offline, with the player and what hovering shows of each row.",
+        ),
+        "Save project": (
             lambda: write_project(project),
             f"{stem}{SUFFIX}",
-            "Save the data, settings and labels in one file. Open it on the Data page, or with `l1core FILE`.",
-            width="stretch",
-        )
+            "The data, settings and labels in one file. Open it on the Data page, or with `l1core FILE`.",
+        ),
+    }
+    with st.container(horizontal=True, key="saves"):
+        for label, (content, name, help) in saves.items():
+            st.download_button(label, content, name, help=help, on_click="ignore", width="stretch")
 
 
 def _graph_controls(scene: Scene) -> None:

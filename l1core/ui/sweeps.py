@@ -1,7 +1,10 @@
-"""Planning a sweep from the settings, and running it a little at a time so that the page fills in."""
+"""Planning a sweep from the settings, and running it behind the page, which fills in."""
 
-import time
 from collections.abc import Hashable, Mapping, Sequence
+from concurrent.futures import wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,13 +19,14 @@ from l1core.graphs.recipe import Recipe
 from l1core.selection.sweep import Sweep
 from l1core.selection.sweep_results import CONDITIONS, Trial
 from l1core.ui import in_use, runs, scripts, state
+from l1core.ui.cache import Abandoned, job_for
 from l1core.ui.in_use import ladder
 from l1core.ui.scene import Scene
 from l1core.ui.settings import DEFAULTS
 from l1core.ui.work import cached
 
-# Seconds of work between redraws.
-SLICE = 0.7
+# Seconds of work between redraws, and for which it goes on while the page is being redrawn.
+SLICE, BETWEEN_REDRAWS = 0.6, 2.0
 # The mean degrees between which ε is swept.
 DEGREES = 1, 200
 CONDITION_SETTINGS = {"noise": "noise", "labels": "per_class"}
@@ -141,21 +145,40 @@ def plan(scene: Scene) -> tuple[Sweep, Hashable, list[str]]:
     return sweep, key, lines
 
 
-def done_so_far(key: Hashable) -> dict[int, list[Trial]]:
-    """The finished jobs of a sweep, by number. Every tab that runs the sweep adds to them."""
-    return cached((key, "done"), "Planning", lambda: {})
+@dataclass
+class Findings:
+    """The trials of a sweep's finished jobs, and of the one under way. Every tab that runs the sweep shares them."""
+
+    finished: list[list[Trial]] = field(default_factory=list)
+    under_way: list[Trial] = field(default_factory=list)
 
 
-def work_a_little(sweep: Sweep, key: Hashable) -> None:
-    done, jobs = done_so_far(key), sweep.jobs
+def findings(key: Hashable) -> Findings:
+    return cached((key, "findings"), "Planning", Findings)
+
+
+def so_far(sweep: Sweep, key: Hashable) -> tuple[list[Trial], bool]:
+    """The trials that are done, and whether those are all."""
+    found = findings(key)
+    finished = list(found.finished)
+    whole = len(finished) == len(sweep.jobs)
+    return [*chain.from_iterable(finished), *([] if whole else found.under_way)], whole
+
+
+def work_a_little(sweep: Sweep, key: Hashable, bar: Any) -> None:
+    """Keep the sweep going until it is time to redraw, and move the progress ``bar``."""
+    found, jobs = findings(key), sweep.jobs
 
     def work() -> None:
-        until = time.monotonic() + SLICE
-        while (number := len(done)) < len(jobs) and time.monotonic() < until:
+        while (number := len(found.finished)) < len(jobs):
+            found.under_way = []
             with stage(number, number + 1, of=len(jobs)):
-                done[number] = sweep.run(jobs[number])
+                found.finished.append(sweep.run(jobs[number], found.under_way.append))
 
-    cached(key, "Sweeping", work, keep=False)
+    with suppress(Abandoned), job_for(key, work, keep=False, grace=BETWEEN_REDRAWS) as job:
+        bar.progress(min(max(job.share, len(found.finished) / len(jobs)), 1.0))
+        if wait([job.future], SLICE).done:
+            job.future.result()
 
 
 def label_notes(scene: Scene, sweep: Sweep) -> list[str]:

@@ -26,7 +26,7 @@ def screen(page):
 
 def saved(page, folder):
     """Save the page, and open the file in a tab without a network."""
-    (folder / "page.html").write_bytes(b.download(page, "Page")[1])
+    (folder / "page.html").write_bytes(b.download(page, "Save page")[1])
     other = page.context.browser.new_context(viewport=b.WINDOW, offline=True).new_page()
     other.on("pageerror", lambda error: page.faults.append(str(error)))
     other.on("console", lambda message: message.type == "error" and page.faults.append(message.text))
@@ -76,7 +76,7 @@ def test_a_project_opens_on_another_server_to_the_same_screen(page, address, tmp
     page.keyboard.press("Enter")
     b.settle(page)
     expect(page.locator(".formula")).to_contain_text("l = 5 ")
-    before, (name, content) = screen(page), b.download(page, "Project")
+    before, (name, content) = screen(page), b.download(page, "Save project")
     assert sorted(zipfile.ZipFile(io.BytesIO(content)).namelist()) == ["file-1", "project.json"]
     (tmp_path / name).write_bytes(content)
     with b.server((*b.COMMAND[:-1], str(tmp_path / name), "--port")) as (other, _):
