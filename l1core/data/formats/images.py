@@ -3,8 +3,8 @@
 import io
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from os.path import commonpath
 from pathlib import PurePosixPath
+from posixpath import commonpath
 
 import numpy as np
 import pyarrow as pa

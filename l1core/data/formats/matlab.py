@@ -10,9 +10,6 @@ from l1core.data.dataset import DataError
 from l1core.data.formats.named_arrays import Shape, from_arrays
 from l1core.data.table import Settings, Table
 
-# SciPy can neither list nor load a string, a table or another of MATLAB's classes, and calls each "None".
-_OPAQUE = "None"
-
 
 def read(raw: bytes, settings: Settings) -> Table:
     """Read the numeric, character and cell arrays."""
@@ -22,11 +19,13 @@ def read(raw: bytes, settings: Settings) -> Table:
     pieces = [("", whole)] if matfile_version(whole)[0] == 0 else varmats_from_mat(whole)
     shapes: dict[str, Shape | None] = {}
     files, sparse = {}, []
-    for variable, file in pieces:
-        if variable == _OPAQUE:
+    for _, file in pieces:
+        try:
+            listed = scipy.io.whosmat(file)
+        except TypeError:  # SciPy cannot list a string, a table or another of MATLAB's classes.
             shapes["a string, table or other object"] = None
             continue
-        for name, shape, kind in scipy.io.whosmat(file):
+        for name, shape, kind in listed:
             if not name.startswith("__"):
                 shapes[name], files[name] = None if kind in ("struct", "object", "function") else shape, file
             if kind == "sparse":
