@@ -1,10 +1,13 @@
 """The package as it is installed, and the direction of its imports."""
 
 import ast
+import re
 import site
 import subprocess
 import sys
+import tomllib
 import venv
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -13,7 +16,7 @@ from tests.browser import ROOT, launched, server, settle
 
 LAYERS = [
     *("_numeric", "data", "neighbors", "linalg", "lasso", "graphs", "learn", "selection", "estimators"),
-    *("figures", "ui", "cli"),
+    *("figures", "ui", "cli", "__main__"),
 ]
 # A path that the docs show, which only passes on a name from the layer above.
 FORWARDER = ROOT / "l1core/learn/choose.py"
@@ -33,6 +36,22 @@ def test_imports_point_one_way():
         if layer != "ui":
             barred.append("streamlit.")
         assert not [name for name in imported_by(path) if f"{name}.".startswith(tuple(barred))], path
+
+
+def test_every_imported_package_is_declared():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    requirements = [*(ROOT / "requirements.txt").read_text().split(), *extras["dask"], *extras["h5ad"]]
+    declared = {re.split("[<>=]", requirement)[0] for requirement in requirements}
+    paths = [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "l1core").rglob("*.py")]
+    imported = {name.split(".")[0] for path in paths for name in imported_by(path)}
+    homes = packages_distributions()
+    others = imported - sys.stdlib_module_names - {"l1core"}
+    assert {homes[name][0].lower().replace("_", "-") for name in others} == declared
+
+
+def test_the_package_runs_as_the_command():
+    usage = subprocess.check_output([sys.executable, "-m", "l1core", "cluster", "--help"], cwd=ROOT)
+    assert usage.startswith(b"usage: l1core cluster")
 
 
 def test_the_library_loads_neither_streamlit_nor_plotly():
