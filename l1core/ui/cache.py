@@ -28,17 +28,17 @@ class Abandoned(Exception):
 
 @dataclass
 class Job:
-    """A computation under way. ``share`` is its progress."""
+    """A computation under way. ``share`` is its progress, and ``linger`` adds seconds to its `GRACE`."""
 
     future: Future[Any] = field(default_factory=Future)
-    grace: float = GRACE
+    linger: float = 0.0
     share: float = 0.0
     waiting: int = 0
     left_at: float = 0.0
 
     def report(self, share: float) -> None:
         self.share = share
-        if share < 1 and not self.waiting and time.monotonic() > self.left_at + self.grace:
+        if share < 1 and not self.waiting and time.monotonic() > self.left_at + GRACE + self.linger:
             raise Abandoned
 
 
@@ -87,10 +87,12 @@ def _run(key: Hashable, job: Job, compute: Callable[[], Any], keep: bool) -> Non
 
 
 @contextmanager
-def job_for(key: Hashable, compute: Callable[[], Any], keep: bool = True, grace: float = GRACE) -> Iterator[Job]:
+def job_for(
+    key: Hashable, compute: Callable[[], Any], keep: bool = True, linger: float = 0.0
+) -> Iterator[Job]:
     """The job that gives ``key``'s result: finished, under way or newly started. It is wanted while held."""
     with _lock:
-        job = _jobs.get(key) or Job(grace=grace)
+        job = _jobs.get(key) or Job(linger=linger)
         if entry := _results.get(key):
             job = Job()
             job.future.set_result(entry[0])

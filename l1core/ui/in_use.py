@@ -43,6 +43,12 @@ def _steps(high: float, count: int) -> list[float]:
     return np.linspace(0, high, count).round(2).tolist()
 
 
+def lowest_lam(scene: Scene, usual: float) -> float:
+    """Where a range of λ starts: at ``usual``, unless the data is so clean that its automatic λ is lower."""
+    automatic = value(scene.with_settings(lam=AUTO), "lam")
+    return max(automatic / 3, 1e-4) if scene.kernel == "linear" and automatic < usual else usual
+
+
 def value(scene: Scene, name: str) -> Any:
     """A setting as it is used: a number for "auto", and within what the data allows. None if it is not used."""
     if name in _NEED_POINTS and not scene.has_points:
@@ -137,6 +143,8 @@ def rungs(scene: Scene, name: str) -> Sequence[float] | None:
             return [*(int(size) for size in ladder(20, most, 38) if size < most), most]
         case "noise":
             return _steps(4 if scene["data"] in SHAPES else 2, 41)
+        case "lam":
+            return ladder(lowest_lam(scene, 0.01), 1)
         case "sigma":
             return ladder(scene.distances["sigma"] / 10, scene.distances["sigma"] * 8)
         case "k":
@@ -156,7 +164,6 @@ _FIXED_RUNGS: dict[str, Sequence[float]] = {
     "outliers": _steps(0.3, 31),
     "limit": [100, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, MAX_POINTS],
     "turn": range(0, 181, 5),
-    "lam": ladder(0.01, 1),
     "sigma_factor": ladder(0.1, 3, 45),
     "l2": [0.0, *ladder(0.01, 2, 20)],
     "ridge": ladder(1e-6, 10, 36),

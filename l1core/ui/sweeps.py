@@ -26,7 +26,7 @@ from l1core.ui.settings import DEFAULTS
 from l1core.ui.work import cached
 
 # Seconds of work between redraws, and for which it goes on while the page is being redrawn.
-SLICE, BETWEEN_REDRAWS = 0.6, 2.0
+SLICE, BETWEEN_REDRAWS = 0.6, 1.0
 # The mean degrees between which ε is swept.
 DEGREES = 1, 200
 CONDITION_SETTINGS = {"noise": "noise", "labels": "per_class"}
@@ -59,8 +59,9 @@ def _values(scene: Scene, name: str) -> Sequence[float]:
         return sorted({round(value) for value in np.geomspace(min(low, max(high, 1)), max(high, 1), count)})
     if name == "epsilon":
         return _radii(scene, count)
+    if name == "lam":
+        return ladder(in_use.lowest_lam(scene, 0.03), 0.7, count)
     spans = {
-        "lam": (0.03, 0.7),
         "sigma_factor": (0.25, 2.0),
         "sigma": (distances["sigma"] / 4, distances["sigma"] * 3),
         "mu": (size / 10, size * 1e4),
@@ -175,7 +176,7 @@ def work_a_little(sweep: Sweep, key: Hashable, bar: Any) -> None:
             with stage(number, number + 1, of=len(jobs)):
                 found.finished.append(sweep.run(jobs[number], found.under_way.append))
 
-    with suppress(Abandoned), job_for(key, work, keep=False, grace=BETWEEN_REDRAWS) as job:
+    with suppress(Abandoned), job_for(key, work, keep=False, linger=BETWEEN_REDRAWS) as job:
         bar.progress(min(max(job.share, len(found.finished) / len(jobs)), 1.0))
         if wait([job.future], SLICE).done:
             job.future.result()

@@ -302,8 +302,8 @@ def test_epsilon_is_swept_between_an_empty_and_a_full_graph_in_many_dimensions()
     app = visit(left="epsilon", middle="epsilon", right="epsilon", seeds=1)
     upload(app, "wide.csv", ",".join(f"x{j}" for j in range(300)) + f",label\n{table}")
     assert "accuracy" in switch(app, "explore").success[0].value
-    done = sweeps.done_so_far(sweeps.plan(Scene(app.session_state["tab"].settings, own(app)))[1])
-    degrees = [2 * trial.edges / len(X) for trials in done.values() for trial in trials if trial.edges]
+    trials, _ = sweeps.so_far(*sweeps.plan(Scene(app.session_state["tab"].settings, own(app)))[:2])
+    degrees = [2 * trial.edges / len(X) for trial in trials if trial.edges]
     assert len(degrees) == 7
     assert 0.5 < min(degrees) < 2
     assert 100 < max(degrees) < 300
