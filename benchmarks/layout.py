@@ -4,6 +4,7 @@
 
 Purity is the share of a point's 5 nearest in the picture that are of its class. Our time covers the preparation,
 the graph, the principal components and the layout. Everyone runs with default settings on all cores, once compiled.
+Movement is how far a point goes on average when λ rises by 3%, as a percentage of the picture's width.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from typing import Any
 import numpy as np
 from broad import by_hand, load
 from scipy import sparse
+from sklearn.datasets import load_digits
 from sklearn.neighbors import NearestNeighbors
 from suite import best_time, geometric_mean, heading, points, row
 
@@ -28,8 +30,6 @@ Case = tuple[str, Any, Any, np.ndarray]
 
 
 def quality_suite(folder: Path) -> Iterator[Case]:
-    from sklearn.datasets import load_digits
-
     for name in QUALITY_SUITE:
         y = load_digits().target if name == "digits" else np.load(folder / f"{name}.npz")["y"]
         rows = np.random.default_rng(0).permutation(len(y))[:2500]
@@ -52,6 +52,13 @@ def purity(xy: np.ndarray, y: np.ndarray) -> float:
 def ours(X: Any) -> np.ndarray:
     graph = Recipe().build(X)
     return graph_layout(graph, init=project(graph.points))
+
+
+def movement(X: Any) -> float:
+    graph = Recipe().build(X)
+    nearby, init = Recipe(lam=1.03 * graph.recipe.lam).build(X), project(graph.points)
+    distances = np.linalg.norm(graph_layout(nearby, init=init) - graph_layout(graph, init=init), axis=1)
+    return 100 * float(distances.mean()) / 2
 
 
 def open_tsne(X: np.ndarray) -> np.ndarray:
@@ -80,18 +87,28 @@ def main() -> None:
     contenders = {"l1core": ours} | ({} if arguments.no_peers else PEERS)
     for draw in contenders.values():
         draw(points(arguments.folder, "digits")[:300])
-    heading("set", *(f"{name}, {unit}" for unit in ("purity", "s") for name in contenders))
-    purities, times = [], []
+    heading("set", *(f"{name}, {unit}" for unit in ("purity", "s") for name in contenders), "movement")
+    purities, times, movements = [], [], []
     for name, X, Z, y in SUITES[arguments.suite](arguments.folder):
-        runs = [best_time(partial(draw, X if draw is ours else Z), enough=1.0) for draw in contenders.values()]
+        runs = [
+            best_time(partial(draw, X if draw is ours else Z), enough=1.0) for draw in contenders.values()
+        ]
         purities.append([purity(xy, y) for _, xy in runs])
         times.append([seconds for seconds, _ in runs])
-        row(name, *purities[-1], *times[-1])
-    row("**mean**", *np.mean(purities, axis=0), *map(geometric_mean, zip(*times, strict=True)))
+        movements.append(movement(X))
+        row(name, *purities[-1], *times[-1], movements[-1])
+    row(
+        "**mean**",
+        *np.mean(purities, axis=0),
+        *map(geometric_mean, zip(*times, strict=True)),
+        np.mean(movements),
+    )
     if not arguments.no_peers:
         gain = np.mean([own - max(peers) for own, *peers in purities])
         speed = geometric_mean(min(peers) / own for own, *peers in times)
-        print(f"\nBeside the better peer on each set: {gain:+.1f} points of purity, {speed:.1f} times as fast.")
+        print(
+            f"\nBeside the better peer on each set: {gain:+.1f} points of purity, {speed:.1f} times as fast."
+        )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from l1core.graphs.layout.packing import uncover
 from l1core.graphs.layout.springs import as_springs
 from l1core.graphs.layout.start import as_reference, make_guide, own_reference
 
-JITTER = 0.01
+JITTER = 0.02
 
 
 @serial_blas()

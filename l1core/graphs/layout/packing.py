@@ -12,7 +12,7 @@ from l1core.linalg.components import components_by_size
 # At most this share of the frame's force comes from its square wall, and the rest from a round bowl.
 WALL_SHARE = 0.25
 # Beyond this half width the wall also squeezes, or components would drift apart for ever.
-FREE_WIDTH, SQUEEZE = 10.0, 0.04
+FREE_WIDTH, SQUEEZE = 10.0, 0.1
 # The largest components are kept this many root mean square radii apart.
 PARTED_COMPONENTS, CLEARANCE = 50, 3.0
 # Nodes push each other aside within about this share of the spacing that an even grid would have.
@@ -48,7 +48,9 @@ class Components:
             return
         places = xy[0, self.members] + 1j * xy[1, self.members]
         centres = np.add.reduceat(places, self.starts) / self.sizes
-        radii = np.sqrt(np.add.reduceat(abs(places - centres.repeat(self.sizes)) ** 2, self.starts) / self.sizes)
+        radii = np.sqrt(
+            np.add.reduceat(abs(places - centres.repeat(self.sizes)) ** 2, self.starts) / self.sizes
+        )
         between = np.subtract.outer(centres, centres)
         overlaps = np.maximum(CLEARANCE * np.minimum.outer(radii, radii) - abs(between), 0)
         # A quarter of the way at a time, since a component may be pushed by several.
@@ -60,7 +62,7 @@ class Components:
 def uncover(xy: np.ndarray, jitter: np.ndarray) -> np.ndarray:
     """Return the positions, on another scale, with heaps of nodes spread out so that each can be seen."""
     n = xy.shape[1]
-    xy = xy * (math.sqrt(n) / (ELBOW_ROOM * float(np.ptp(xy)))) + 5 * jitter
+    xy = xy * (math.sqrt(n) / (ELBOW_ROOM * float(np.ptp(xy)))) + jitter
     repulsion, velocity = Repulsion(n), np.zeros_like(xy)
     for step in range(ELBOW_STEPS):
         report(step / ELBOW_STEPS)

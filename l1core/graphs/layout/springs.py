@@ -12,21 +12,25 @@ from l1core.graphs.layout.repulsion import ONE, ZERO
 
 # A node pulls along at most this many of its edges, so that a dense graph costs no more than a sparse one.
 STRONGEST = 30
-# Weights are evened out by this power, or groups would break into clumps around their few heavy edges.
-EVENING = 0.6
+# A weight w, as a share of its node's largest, counts as w / (w + EVENING). Otherwise groups would break into clumps
+# around their few heavy edges.
+EVENING = 0.35
 # Beside a node's strongest edge, none counts for less than this, which keeps the pulls well within float32.
 FAINTEST = 1e-12
 
 
 def as_springs(affinity: Any) -> sparse.csr_matrix:
     """Check a graph or a matrix, and return symmetric float32 strengths that sum to about 1 at each node."""
-    A = affinity.affinity if isinstance(affinity, Graph) else _undirected(getattr(affinity, "affinity", affinity))
+    A = _undirected(affinity)
     report()
     counts = np.minimum(np.diff(A.indptr), STRONGEST)
     kept, node = np.concatenate([[0], counts.cumsum()]), np.repeat(np.arange(len(counts)), counts)
     ends, weights = np.empty(len(node), np.int32), np.zeros(len(node))
-    _keep_strongest(A.indptr.astype(np.int64), A.indices.astype(np.int32, copy=False), A.data, kept, ends, weights)
-    weights = np.maximum(weights / weights[kept[node]], FAINTEST) ** EVENING
+    _keep_strongest(
+        A.indptr.astype(np.int64), A.indices.astype(np.int32, copy=False), A.data, kept, ends, weights
+    )
+    weights = np.maximum(weights / weights[kept[node]], FAINTEST)
+    weights /= weights + EVENING
     halves = weights / (2 * np.bincount(node, weights)[node])
     one_way = sparse.csr_matrix((halves.astype(np.float32), ends, kept), shape=A.shape)
     return one_way + one_way.T
@@ -34,7 +38,9 @@ def as_springs(affinity: Any) -> sparse.csr_matrix:
 
 def _undirected(affinity: Any) -> sparse.csr_matrix:
     """The mean of a checked matrix and its transpose, without the diagonal."""
-    A = as_links(affinity)
+    if isinstance(affinity, Graph):
+        return affinity.affinity
+    A = as_links(getattr(affinity, "affinity", affinity))  # a `LassoGraph` has one too
     if A.shape[0] != A.shape[1]:
         raise ValueError(f"An affinity matrix must be square, but this is {A.shape[0]} x {A.shape[1]}.")
     A.data /= 2
@@ -82,7 +88,13 @@ class Attraction:
 
 @hot
 def _pull(
-    indptr: np.ndarray, ends: np.ndarray, strengths: np.ndarray, xy: np.ndarray, first: int, end: int, sums: np.ndarray
+    indptr: np.ndarray,
+    ends: np.ndarray,
+    strengths: np.ndarray,
+    xy: np.ndarray,
+    first: int,
+    end: int,
+    sums: np.ndarray,
 ) -> None:
     for i in range(first, end):
         x = y = total = ZERO

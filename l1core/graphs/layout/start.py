@@ -1,4 +1,4 @@
-"""Where the nodes start."""
+"""Where the nodes start: a reference, given or made from the graph, and the guide that is smoothed from it."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from l1core.linalg.laplacian import degrees
 
 PIVOTS = 12
 # The guide is the reference times (L + shift)^-1, so many times over, for the springs' Laplacian L.
-SMOOTHING_SHIFT, SMOOTHINGS = 0.02, 3
+SMOOTHING_SHIFT, SMOOTHINGS = 0.05, 4
 
 
 def as_reference(init: Any, n: int) -> np.ndarray:
