@@ -26,7 +26,7 @@ QUIET = [
     "--no-proxy-server",
 ]
 IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
-    && document.querySelector('[data-testid=stMain] h2')
+    && document.querySelector('[data-testid=stMain] h2') && !document.querySelector('[data-testid=stSkeleton]')
     && document.querySelector('.l1-stage, [data-testid=stAlert], [data-testid=stGrid]')
     && [...document.querySelectorAll('.l1-stage')].every((stage) => stage.dataset.drawn && stage.ariaBusy !== 'true')"""
 CONTROLS = """() => Object.fromEntries([...document.querySelectorAll('[class*="st-key-"]')].flatMap((box) => {
