@@ -94,6 +94,14 @@ def test_rings_come_out_untangled_and_side_by_side(seed):
             assert (Delaunay(loop).find_simplex(np.delete(loops, i, axis=0)) < 0).all()
 
 
+def test_a_long_ring_loses_the_loops_of_its_reference():
+    around = np.exp(2j * np.pi * np.arange(400) / 400)
+    curls = around + 0.8 * around**3
+    init = np.column_stack([curls.real, curls.imag])
+    assert turns(init) == 3
+    assert turns(graph_layout(ring(400), init=init)[::5]) == 1
+
+
 def test_long_rings_that_start_one_inside_the_other_are_parted():
     angle = np.linspace(0, 2 * np.pi, 400, endpoint=False)
     circle = np.column_stack([np.cos(angle), np.sin(angle)])

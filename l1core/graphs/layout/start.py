@@ -13,7 +13,9 @@ from l1core.linalg.laplacian import degrees
 
 PIVOTS = 12
 # The guide is the reference times (L + shift)^-1, so many times over, for the springs' Laplacian L.
-SMOOTHING_SHIFT, SMOOTHINGS = 0.05, 4
+SMOOTHINGS, LEAST_SHIFT, MOST_SHIFT = 4, 3e-4, 0.05
+# A solve that stops here has smoothed over so many hops, which is enough for a start.
+MOST_ITERATIONS = 150
 
 
 def as_reference(init: Any, n: int) -> np.ndarray:
@@ -58,13 +60,18 @@ def make_guide(springs: sparse.csr_matrix, reference: np.ndarray) -> np.ndarray:
     A group's nodes then start together, near their mean place in the reference. Unlike eigenvectors, which smooth in
     the same way, the result cannot flip or trade places when the graph changes a little.
     """
-    diagonal = degrees(springs) + SMOOTHING_SHIFT
-    system, scaling = (sparse.diags(diagonal) - springs).astype(complex), sparse.diags(1 / diagonal)
+    degree, component = degrees(springs), components_by_size(springs)
+    L = (sparse.diags(degree) - springs).astype(complex)
     x, y = (reference / (np.abs(reference).max() or 1)).T
     places = _standardised(x + 1j * y)  # as complex numbers, both axes are solved at once
     for done in range(SMOOTHINGS):
         report(done / SMOOTHINGS)
-        places = cg(system, places - places.mean(), rtol=1e-4, M=scaling)[0]
+        # The shift follows the roughness that is left, so that the slow loops of a long ring are smoothed out too.
+        within = places - means_by_group(places, component)[component]
+        roughness = np.vdot(within, L @ within).real / (np.vdot(within, within).real or 1)
+        shift = np.clip(2 * roughness, LEAST_SHIFT, MOST_SHIFT)
+        system, scaling = L + shift * sparse.eye(len(degree)), sparse.diags(1 / (degree + shift))
+        places = cg(system, places - places.mean(), rtol=1e-4, maxiter=MOST_ITERATIONS, M=scaling)[0]
     places = _standardised(places)
     return np.array([places.real, places.imag], np.float32)
 
