@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from l1core.learn.blend import classify
 from l1core.learn.scores import accuracy, cluster_scores
 from l1core.ui import runs
 from l1core.ui.lessons import lesson_files, read_lesson
@@ -21,7 +22,25 @@ def iterations_to_reach_all(scene, graph):
     return run.iterations[(run.labels >= 0).all(axis=1)][0]
 
 
+def gain_over_random_labels(scene, _):
+    """How much more twenty answers on the Label page teach than twenty random labels, on average."""
+    features, truth = runs.features(scene, runs.chosen_graph(scene)), scene.data.y
+
+    def after(rows):
+        given = scene.given.copy()
+        given[rows] = truth[rows]
+        return classify(features, given)
+
+    asked, rng = [], np.random.default_rng(0)
+    for _ in range(20):
+        asked += after(asked).label_next(1).tolist()
+    drawn = [rng.choice(np.flatnonzero(scene.given < 0), 20, replace=False) for _ in range(8)]
+    scores = [accuracy(truth, after(rows).labels) for rows in (asked, *drawn)]
+    return scores[0] - np.mean(scores[1:])
+
+
 MEASURES = {
+    "gain_over_random_labels": gain_over_random_labels,
     "clustering": clustering,
     "propagation": lambda scene, graph: hidden_accuracy(scene, runs.propagation(scene, graph).result.labels),
     "iterations_to_reach_all": iterations_to_reach_all,

@@ -53,7 +53,7 @@ def test_each_lit_object_spans_as_many_dimensions_as_there_are_lamps():
 def test_only_a_small_lambda_separates_the_lit_objects(size, seed):
     data = load("objects", size=size, seed=seed)
     assert clustering(data, "auto") > 0.99
-    assert max(clustering(data, graph) for graph in ("knn", "epsilon", Recipe("l1", lam=0.4))) < 0.6
+    assert max(clustering(data, graph) for graph in ("knn", "epsilon", Recipe("l1", lam=0.8))) < 0.6
 
 
 def test_the_nearest_picture_on_a_turntable_is_the_next_one_round():

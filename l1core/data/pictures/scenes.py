@@ -32,7 +32,7 @@ TURNING = {
 # The lamps stand in a circle of this radius, this far in front of the wall.
 LAMPS, LAMP_RADIUS, LAMP_DISTANCE = 6, 1.1, 0.68
 # The wall reflects this share of what the objects do.
-WALL = 0.75
+WALL = 0.6
 # The light that comes from all round, as a share of a lamp's at its brightest.
 AMBIENT = 0.05
 

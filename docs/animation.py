@@ -1,0 +1,42 @@
+"""Remake the README's animation: python docs/animation.py"""
+
+import io
+from pathlib import Path
+
+from PIL import Image
+
+from tests.browser import WINDOW, launched, server, settle, slider, visit
+
+# Stops along the slider from the automatic λ, and milliseconds for a frame and for the rest at each stop.
+MOVES, FRAME, REST = (26, 18, -18, -26), 70, 900
+# The page's frames are held back and then let through one at a time, so that each can be photographed.
+HOLD_FRAMES = """() => { let queue = [], time = 0; const real = requestAnimationFrame;
+    window.requestAnimationFrame = (then) => (String(then).includes("glideOn") ? queue.push(then) : real(then));
+    window.nextFrame = (lapse) => { time += lapse; return queue.splice(0).map((then) => then(time)).length; }; }"""
+
+with server() as (address, _), launched() as browser:
+    page = browser.new_page(viewport=WINDOW)
+    visit(page, address)
+    page.evaluate(HOLD_FRAMES)
+    frames, lengths = [], []
+    for stops in MOVES:
+        before, thumb = page.locator(".title").first.inner_text(), slider(page, "λ").bounding_box()
+        width = page.get_by_test_id("stSlider").first.bounding_box()["width"]
+        x, y = thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + stops * width / 60, y, steps=3)
+        page.mouse.up()
+        page.wait_for_function("(old) => document.querySelector('.title').textContent !== old", arg=before)
+        page.wait_for_timeout(800)
+        while page.evaluate(f"nextFrame({FRAME})"):
+            frames.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
+            lengths.append(FRAME)
+        settle(page)
+        lengths[-1] = REST
+
+# It starts where it ends, on the clean groups.
+frames, lengths = [frames[-1], *frames[:-1]], [2 * REST, *lengths[:-1]]
+palette = frames[0].quantize(255, Image.Quantize.FASTOCTREE)
+first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+first.save(Path(__file__).with_name("app.gif"), save_all=True, append_images=rest, duration=lengths, loop=0)
