@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebpts1
 from scipy import linalg, sparse
 from scipy.linalg.blas import dgemm
 
@@ -21,6 +22,8 @@ TOLERANCE = 1e-3
 FLOAT32_RESIDUAL = 1e-6
 # A graph of up to so many nodes goes to LAPACK, on one thread: waking more would take longer than the work.
 SMALL = 250
+# A block of so many vectors converges slowly under L^-1 alone, and repays a second factorisation.
+WIDE = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +96,8 @@ def _subspace_iteration(
     """Filter a block of vectors until it spans the lowest eigenvectors outside the null space.
 
     A block finds every copy of a repeated eigenvalue, which one Lanczos vector can miss, and clusters that
-    barely touch give just such eigenvalues. The filter is L^-1 where L is cheap to factorise, and otherwise a
-    Chebyshev polynomial in L.
+    barely touch give just such eigenvalues. The filter is a Chebyshev polynomial in L or, where L is cheap to
+    factorise, L^-1 and then for a wide block a Chebyshev polynomial in (L + shift I)^-1.
     """
     envelope = Envelope.of(L)
     order = envelope.order  # keeps neighbours close in memory
@@ -104,25 +107,36 @@ def _subspace_iteration(
     solve = factorise(L, 1e-13) if envelope.thin else None
     exact, floor, spent, rough = arrays(L), 0.2, 0, True
     quick = *exact[:2], np.where(np.abs(L.data) > 1e-20, L.data, 0).astype(np.float32)
-    for _ in range(60):
+    shift = np.inf
+    for step in range(60):
         report()
-        if solve:
-            X = solve(X)
-        else:
-            # The filter may stretch one direction about e^12 times more than another before X loses rank.
-            degree = int(min(12 / np.arccosh((2 + floor) / (2 - floor)), 300))
+        if not solve:
+            degree = _degree((2 + floor) / (2 - floor))
             X = chebyshev(quick if rough else exact, X, floor, 2.0, degree)
             spent += degree * L.nnz * width
+        elif step < 2 or width < WIDE:
+            X = solve(X)
+        else:
+            # The shift keeps the lowest eigenvectors from swamping the others.
+            if floor < shift:
+                shift = max(floor / 3, 1e-13)
+                solve = factorise(L, shift)
+            X = solve(X, (1 + chebpts1(_degree(1 + 2 * floor / shift))) / (2 * (floor + shift)))
         X = dgemm(-1, (null.T @ X).T, null.T, 1, X.T, overwrite_c=True).T  # X - null null'X, in place
         values, X, residual = _ritz(L, X, count)
         converged = residual < TOLERANCE * values[count - 1] + 1e-12
         if converged or spent > AFFORDABLE:
             break
         rough = max(TOLERANCE * values[count - 1], residual / 100) > FLOAT32_RESIDUAL
-        floor = float(np.clip(values[-1], 1e-9, 1.9))
+        floor = float(np.clip(values[-1], 1e-13 if solve else 1e-9, 1.9))
         if not solve and spent > 4 * envelope.work > 0 and envelope.work < AFFORDABLE:
             solve = factorise(L, 1e-13)
     return values[:count], X[np.argsort(order), :count], bool(converged)
+
+
+def _degree(reach: float) -> int:
+    """The degree at which a Chebyshev polynomial is about e^12 at ``reach``. With more, a block would lose rank."""
+    return int(min(12 / np.arccosh(reach), 300))
 
 
 def _ritz(L: sparse.csr_matrix, X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, float]:

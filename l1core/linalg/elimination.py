@@ -1,6 +1,7 @@
 """Solving a Laplacian system directly: by elimination that never cancels, or by sparse factors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -73,8 +74,11 @@ def _substitute(triangle: Csr, pivots: np.ndarray, X: np.ndarray, upper: bool) -
         store(X, 8 * j, x)
 
 
-def factorise(L: sparse.csr_matrix, shift: float) -> Callable[[np.ndarray], np.ndarray]:
-    """Return B -> (L + shift I)^-1 B for a positive semidefinite L."""
+def factorise(L: sparse.csr_matrix, shift: float) -> Callable[..., np.ndarray]:
+    """Return B -> M B with M = (L + shift I)^-1, for a positive semidefinite L.
+
+    Given ``roots`` too, that function multiplies by M - r I for each root r.
+    """
     shifted = (L + diagonal(np.full(L.shape[0], shift))).tocsc()
     # The factors of a thin graph are too sparse to gain from SuperLU's dense blocks.
     lu = splu(
@@ -82,9 +86,12 @@ def factorise(L: sparse.csr_matrix, shift: float) -> Callable[[np.ndarray], np.n
     )
     lower, upper, pivots, rows = arrays(lu.L), arrays(lu.U), lu.U.diagonal(), np.argsort(lu.perm_r)
 
-    def solve(X: np.ndarray) -> np.ndarray:
-        _substitute(lower, np.ones(len(X)), X, False)
-        _substitute(upper, pivots, X, True)
+    def solve(roots: Sequence[float], X: np.ndarray) -> np.ndarray:
+        for root in roots:
+            taken = root * X
+            _substitute(lower, np.ones(len(X)), X, False)
+            _substitute(upper, pivots, X, True)
+            X -= taken
         return X
 
-    return lambda B: by_panels(solve, (B[rows],), lu.nnz)[lu.perm_c]
+    return lambda B, roots=(0,): by_panels(partial(solve, roots), (B[rows],), lu.nnz * len(roots))[lu.perm_c]

@@ -41,6 +41,21 @@ def test_eigenpairs_match_a_full_decomposition(kind, n, width):
     assert (spectrum.vectors.max(axis=0) >= -spectrum.vectors.min(axis=0) - 1e-6).all()
 
 
+@pytest.mark.parametrize(
+    ("width", "pieces", "link"), [(1, 1, 0), (2, 1, 0), (2, 6, 1e-12), (2, 70, 1e-7), (2, 70, 1e-18)]
+)
+def test_many_eigenpairs_of_a_thin_graph_match_a_full_decomposition(width, pieces, link):
+    rng, size = np.random.default_rng(0), 1050 // pieces
+    A = sparse.block_diag([neighbours(rng.random((size, width))) for _ in range(pieces)])
+    A = as_affinity(A + sparse.diags([link, link], [-1, 1], A.shape, dtype=float))
+    spectrum, L = lowest_eigenpairs(A, 60), csgraph.laplacian(A.toarray(), normed=True)
+    expected, V = np.linalg.eigvalsh(L)[:60], spectrum.vectors
+    assert spectrum.converged
+    np.testing.assert_allclose(spectrum.values, expected, rtol=1e-3, atol=1e-12)
+    np.testing.assert_allclose(L @ V, V * expected, atol=1e-3 * expected[-1] + 1e-11)
+    np.testing.assert_allclose(V.T @ V, np.eye(60), atol=1e-6)
+
+
 def test_clusters_that_barely_touch_are_all_found():
     rng = np.random.default_rng(0)
     A = sparse.block_diag([neighbours(rng.normal(size=(400, 20))) for _ in range(5)]).tolil()
