@@ -81,6 +81,16 @@ def test_cluster_finds_the_moons(file, run):
     assert len({(row["cluster"], name) for row, name in zip(rows, NAMES, strict=True)}) == 2
 
 
+@pytest.mark.parametrize("command", ["cluster", "propagate"])
+def test_positions_are_the_librarys_and_keep_a_column_of_their_name(file, run, command):
+    file.write_text(file.read_text(encoding="utf-8").replace("class", "position x"), encoding="utf-8")
+    rows = run(command, file, "--k", 8, "--label", "kind", "--features", "x,y", "--positions")
+    graph = l1core.Recipe("knn", k=8).build(MOONS.X)
+    expected = l1core.graph_layout(graph.affinity, init=graph.points)
+    assert [[float(row["position x"]), float(row["position y"])] for row in rows] == expected.tolist()
+    assert [int(row["position x (input)"]) for row in rows] == MOONS.y.tolist()
+
+
 def test_propagate_names_the_classes(file, run):
     rows = run("propagate", file, "--label", "kind")
     assert [(row["id"], row["prediction"]) for row in rows] == list(zip(IDS, NAMES, strict=True))
@@ -99,6 +109,7 @@ def test_rows_that_no_label_reaches_stay_blank_and_are_counted(tmp_path, capsys)
     [
         ("graph absent.csv", "absent.csv: No such file"),
         ("graph moons.csv -o ./moons.csv", "is the input"),
+        ("cluster moons.csv --positions --predict moons.csv", "without --predict"),
         ("graph moons.csv --as-graph", "is no graph"),
         ("propagate moons.csv --label x", "'x' holds measurements"),
         ("graph moons.csv -o absent/out.csv", "folder that exists"),
@@ -201,6 +212,7 @@ def test_the_users_own_graph_is_clustered_labelled_and_converted(tmp_path, run, 
     assert [row["prediction"] for row in rows] == ["left"] * 6 + ["right"] * 6
     run("graph", edges, "-o", graphml)
     assert np.array_equal(nx.to_numpy_array(nx.read_graphml(graphml)), nx.to_numpy_array(graph))
+    assert "position y" in run("cluster", edges, "--positions")[0]
     assert len(run("cluster", edges, "--clusters", 2, "--as-table")) == len(graph.edges)
     for options, cause in (
         (["--k", "3"], "--k does not apply"),

@@ -16,6 +16,7 @@ FILE_OPTIONS = (
 )
 GRAPH_OPTIONS = ("lam", "kernel", "sigma", "solver", "k", "epsilon")
 PREPARATION_OPTIONS = ("scale", "metric", "columns")
+_POSITIONS = "add each row's place in a drawing of the graph"
 _SUMMARIES = {
     "graph": "write a graph's edges as CSV, or to a .npz or .graphml file",
     "cluster": "write each row's cluster, found by spectral clustering",
@@ -84,6 +85,7 @@ def _add_cluster_options(add: Callable[..., Any]) -> None:
     add("--clusters", type=clusters, default="auto", metavar="K", help="how many (default: found)")
     add("--describe", action="store_true", help="say what sets each cluster apart, and its typical rows")
     add("--predict", type=Path, metavar="OTHER_FILE", help="write the clusters of this file's rows instead")
+    add("--positions", action="store_true", help=_POSITIONS)
     add("--seed", type=seed, default=0, metavar="N", help="default: %(default)s")
 
 
@@ -92,6 +94,7 @@ def _add_class_options(add: Callable[..., Any]) -> None:
     add("--predict", type=Path, metavar="OTHER_FILE", help="write the classes of this file's rows instead")
     add("--next", type=count, metavar="N", help="number the N rows that are most worth labelling")
     add("--doubt", action="store_true", help="add how doubtful each label is, and the likeliest other class")
+    add("--positions", action="store_true", help=_POSITIONS)
     add("--baseline", action="store_true", help="say whether the graph beats logistic regression")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from l1core.data.dataset import Dataset
-from l1core.data.export import class_names, results_csv
+from l1core.data.export import class_names
 from l1core.data.wording import counted, listing
 from l1core.graphs.graph import Graph
 from l1core.learn.baseline import compare_with_baseline, logistic_baseline
@@ -26,8 +26,8 @@ DECIMALS = 4
 
 def classify_file(
     args: argparse.Namespace, data: Dataset, graph: Graph, new: Dataset | None
-) -> tuple[bytes, list[str]]:
-    """Return the table of results, for the ``new`` rows if there are any, and sentences for the user."""
+) -> tuple[dict[str, Any], list[str]]:
+    """Return the columns of results, for the ``new`` rows if there are any, and sentences for the user."""
     fit, predict_new = _method(args, data, graph)
     result = fit(data.y)
     # Whichever method names the classes, only the blend's chances are calibrated.
@@ -46,11 +46,11 @@ def classify_file(
         sentences.append(_against_baseline(args.method, fit, graph, data.y))
 
     if new is not None:
-        links = graph.link(new.X)
-        extended = judge.extend(links, graph.preparation and graph.preparation(new.X))
+        links, points = graph.place(new.X)
+        extended = judge.extend(links, points)
         labels = extended.labels if result is judge else predict_new(result, labels, new.X, links)
         columns = {"prediction": class_names(data.classes, labels), "confidence": _chances(extended, labels)}
-        return results_csv(new, columns), sentences
+        return columns, sentences
 
     columns = {
         "label": class_names(data.classes, data.y),
@@ -67,7 +67,7 @@ def classify_file(
     if args.doubt:
         columns["doubt"] = judge.doubt.round(DECIMALS)
         columns["alternative"] = class_names(data.classes, judge.alternative)
-    return results_csv(data, columns), sentences
+    return columns, sentences
 
 
 def _method(

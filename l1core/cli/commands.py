@@ -51,38 +51,53 @@ def _graph(args: argparse.Namespace) -> None:
 
 def _cluster(args: argparse.Namespace) -> None:
     from l1core.cli.clustering import cluster_file
-    from l1core.learn.spectral import check_cluster_count
 
-    asked, data = _graph_choice(args), read_input(args)
-    if args.clusters != "auto":
-        check_cluster_count(args.clusters, len(data))
-    new = read_other_input(args, data)
-    with _running(args):
-        graph, reasons = _learners_graph(args, asked, data)
-        table, sentences = cluster_file(args, data, graph, new, use_points=asked == "auto")
-    tell([*reasons, *sentences])
-    write_output(args, table)
+    _learn(args, cluster_file, labelled=False)
 
 
 def _propagate(args: argparse.Namespace) -> None:
-    from l1core._numeric.work import stage
     from l1core.cli.classifying import classify_file
 
-    if args.predict and (args.next or args.doubt):
-        raise ValueError("--next and --doubt are about the rows of FILE, so ask for them without --predict.")
-    asked, data = _graph_choice(args), read_input(args, require_labels=True)
-    new = read_other_input(args, data)
+    _learn(args, classify_file, labelled=True)
+
+
+def _learn(
+    args: argparse.Namespace, learner: Callable[..., tuple[dict[str, Any], list[str]]], labelled: bool
+) -> None:
+    """Read the files, build the graph, and write the columns that ``learner(args, data, graph, new)`` finds."""
+    from l1core._numeric.work import stage
+    from l1core.data.export import results_csv
+    from l1core.learn.spectral import check_cluster_count
+
+    if args.predict and (own := [name for name in ("next", "doubt", "positions") if vars(args).get(name)]):
+        raise ValueError(f"--{own[0]} is about the rows of FILE, so ask for it without --predict.")
+    asked = _recipe(args) if given(args, GRAPH_OPTIONS) else args.graph
+    data = read_input(args, require_labels=labelled)
+    if vars(args).get("clusters", "auto") != "auto":
+        check_cluster_count(args.clusters, len(data))
+    new, steps = read_other_input(args, data), 3 if args.positions else 2
     with _running(args):
-        with stage(0, 0.5):
-            graph, reasons = _learners_graph(args, asked, data, data.y)
-        with stage(0.5, 1):
-            table, sentences = classify_file(args, data, graph, new)
+        with stage(0, 1, of=steps):
+            graph, reasons = _learners_graph(args, asked, data, data.y if labelled else None)
+        with stage(1, 2, of=steps):
+            columns, sentences = learner(args, data, graph, new)
+        if args.positions:
+            with stage(2, 3, of=steps):
+                columns |= _positions(graph)
     tell([*reasons, *sentences])
-    write_output(args, table)
+    write_output(args, results_csv(data if new is None else new, columns))
+
+
+def _positions(graph: "Graph") -> dict[str, Any]:
+    from l1core.data.projection import project
+    from l1core.graphs.layout import graph_layout
+
+    x, y = graph_layout(graph.affinity, init=None if graph.points is None else project(graph.points)).T
+    return {"position x": x, "position y": y}
 
 
 def _learners_graph(
-    args: argparse.Namespace, asked: "Recipe | str", data: "Dataset", y: Any = None
+    args: argparse.Namespace, asked: "Recipe | str", data: "Dataset", y: Any
 ) -> tuple["Graph", list[str]]:
     """The graph to learn on, and why it was chosen."""
     from l1core.selection.choose import graph_as_asked
@@ -133,10 +148,6 @@ def _recipe(args: argparse.Namespace) -> "Recipe":
             f"--{unread[kind][0]} does not apply to the {kind} graph; drop it or change --graph."
         )
     return Recipe(kind, **settings)
-
-
-def _graph_choice(args: argparse.Namespace) -> "Recipe | str":
-    return _recipe(args) if given(args, GRAPH_OPTIONS) else args.graph
 
 
 def _cluster_client(address: str | None) -> Any:

@@ -45,6 +45,12 @@ def results_csv(data: Dataset, columns: Mapping[str, Any]) -> bytes:
     return _csv([id_name, *columns, *extras], [_cells(values) for values in every])
 
 
+def rows_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    """Return records as CSV, with a blank wherever one lacks a column."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    return _csv(names, [_cells([row.get(name, "") for row in rows]) for name in names])
+
+
 def edges_csv(data: Dataset, matrix: Any, *, directed: bool = False) -> bytes:
     """Return the CSV rows ``source,target,weight``, with the points' IDs.
 
@@ -68,18 +74,26 @@ def graph_npz(data: Dataset, matrix: Any) -> bytes:
     return file.getvalue()
 
 
-def graphml(data: Dataset, matrix: Any, *, directed: bool = False) -> bytes:
-    """Return GraphML with nodes n0, n1, ..., each with its ID as ``name`` and any label as ``class``."""
+def graphml(
+    data: Dataset, matrix: Any, *, directed: bool = False, positions: np.ndarray | None = None
+) -> bytes:
+    """Return GraphML with nodes n0, n1, ..., each with its ID as ``name`` and any label as ``class``.
+
+    (N, 2) ``positions`` become the nodes' ``x`` and ``y``.
+    """
+    axes = {} if positions is None else dict(zip("xy", positions.T.tolist(), strict=True))
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
         '<key id="name" for="node" attr.name="name" attr.type="string"/>',
         '<key id="class" for="node" attr.name="class" attr.type="string"/>',
+        *(f'<key id="{axis}" for="node" attr.name="{axis}" attr.type="double"/>' for axis in axes),
         '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>',
         f'<graph edgedefault="{"directed" if directed else "undirected"}">',
     ]
     for i, (name, label) in enumerate(zip(data.ids, class_names(data.classes, data.y), strict=True)):
-        lines.append(f'<node id="n{i}">{_xml_data("name", name)}{_xml_data("class", label)}</node>')
+        place = "".join(f'<data key="{axis}">{values[i]}</data>' for axis, values in axes.items())
+        lines.append(f'<node id="n{i}">{_xml_data("name", name)}{_xml_data("class", label)}{place}</node>')
     lines += [
         f'<edge source="n{i}" target="n{j}"><data key="weight">{weight}</data></edge>'
         for i, j, weight in zip(*(part.tolist() for part in _edges(matrix, directed)), strict=True)
@@ -141,9 +155,3 @@ def _csv(headings: Sequence[str], columns: Sequence[Iterable[Any]]) -> bytes:
 
 def _xml_data(key: str, text: str) -> str:
     return f'<data key="{key}">{escape(_NOT_XML.sub(" ", text))}</data>' if text else ""
-
-
-def rows_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
-    """Return records as CSV, with a blank wherever one lacks a column."""
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    return _csv(names, [_cells([row.get(name, "") for row in rows]) for name in names])

@@ -61,10 +61,6 @@ class LabelPropagation(_Transductive):
     graph: str | Recipe = "auto"
     _: KW_ONLY
     method: str = "auto"
-    scale: str | None = None
-    metric: str = "auto"
-    columns: Any = None
-    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, *, progress: Progress | None = None) -> Self:
         """Spread the labels. ``progress`` is called with the share of the graph built."""
@@ -104,11 +100,6 @@ class GraphClassifier(_Transductive):
     """
 
     graph: str | Recipe = "auto"
-    _: KW_ONLY
-    scale: str | None = None
-    metric: str = "auto"
-    columns: Any = None
-    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, *, progress: Progress | None = None) -> Self:
         """Classify the rows of X. ``progress`` is called with the share done."""
@@ -135,4 +126,4 @@ class GraphClassifier(_Transductive):
         with self._running():
             if self.graph_.preparation is None:
                 return self.result_.extend(X)
-            return self.result_.extend(self.graph_.link(X), self.graph_.preparation(X))
+            return self.result_.extend(*self.graph_.place(X))

@@ -50,10 +50,6 @@ class SpectralClustering(base.ClusterMixin, BaseGraphEstimator):
     laplacian: str = "symmetric"
     assign: str = "kmeans"
     random_state: Any = 0
-    scale: str | None = None
-    metric: str = "auto"
-    columns: Any = None
-    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress | None = None) -> Self:
         """Cluster the rows of X; y is ignored. ``progress`` is called with the share of the graph built."""

@@ -1,6 +1,7 @@
 """What the estimators share: checking X, building the graph, and scoring."""
 
 import warnings
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
@@ -29,13 +30,14 @@ SIGNED = (
 )
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BaseGraphEstimator(base.BaseEstimator):
     """Checks X, and builds the graph that the ``graph`` parameter names on ``n_jobs`` threads."""
 
-    scale: str | None
-    metric: str
-    columns: Any
-    n_jobs: int | None
+    scale: str | None = None
+    metric: str = "auto"
+    columns: Any = None
+    n_jobs: int | None = None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -37,10 +37,6 @@ class LaplacianRLS(BaseGraphClassifier):
     laplacian: str = "unnormalised"
     kernel: str = "linear"
     sigma: float | str = "auto"
-    scale: str | None = None
-    metric: str = "auto"
-    columns: Any = None
-    n_jobs: int | None = None
 
     @property
     def _takes_affinity(self) -> bool:

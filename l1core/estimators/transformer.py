@@ -32,10 +32,6 @@ class L1GraphTransformer(base.ClassNamePrefixFeaturesOutMixin, base.TransformerM
     l2: float | str = "auto"
     positive: bool | str = "auto"
     weights: str = "auto"
-    scale: str | None = None
-    metric: str = "auto"
-    columns: Any = None
-    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress | None = None) -> Self:
         """Build the graph; y is ignored. ``progress`` is called with the share done."""

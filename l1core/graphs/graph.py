@@ -11,6 +11,7 @@ from scipy import sparse
 from l1core.data.arrays import as_points
 from l1core.data.duplicates import Duplicates, find_duplicates
 from l1core.data.preparation import Preparation
+from l1core.data.preparation.fitted import Prepared
 from l1core.graphs.points import find_empty
 from l1core.linalg.components import components_by_size
 
@@ -88,6 +89,13 @@ class Graph:
         if self.linker is None:
             raise ValueError("This graph has no rule for new points; give it a linker.")
         return self.linker(X)
+
+    def place(self, X: Any) -> tuple[sparse.csr_matrix, Any]:
+        """Return `link` of new rows, and their prepared points or, if the graph has no preparation, None."""
+        if self.preparation is None:
+            return self.link(X), None
+        points = self.preparation(X)
+        return self.link(Prepared(points) if self.recipe else X), points
 
 
 def as_graph(graph: Any, points: Any = None) -> Graph:

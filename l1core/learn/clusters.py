@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from l1core.data.arrays import row_peaks
 from l1core.data.dataset import UNLABELLED
 from l1core.data.duplicates import find_duplicates
 from l1core.graphs.graph import Graph, as_graph, as_links
@@ -68,12 +69,20 @@ def predict_clusters(graph: Graph, labels: np.ndarray, X: Any) -> np.ndarray:
 
     A row that repeats the node to which it is most strongly linked gets that node's cluster.
     """
-    links = graph.link(X)
+    links, points = graph.place(X)
     clusters = extend_clusters(labels, links)
-    if graph.preparation is None or graph.points is None:
+    if points is None or graph.points is None:
         return clusters
-    strongest = np.ravel(links.argmax(axis=1))
-    pairs = [graph.preparation(X), graph.points[strongest]]
+    strongest = _strongest(links)
+    pairs = [points, graph.points[strongest]]
     stacked = sparse.vstack(pairs, format="csr") if sparse.issparse(graph.points) else np.vstack(pairs)
     new, known = np.split(find_duplicates(stacked).group, 2)
     return np.where((new == known) & (clusters != UNLABELLED), labels[strongest], clusters)
+
+
+def _strongest(links: sparse.csr_matrix) -> np.ndarray:
+    """The first column with each row's largest link; SciPy's ``argmax`` loops over the rows in Python."""
+    entries, columns = links.tocoo(), np.full(links.shape[0], links.shape[1] - 1)
+    largest = entries.data == row_peaks(links)[entries.row]
+    np.minimum.at(columns, entries.row[largest], entries.col[largest])
+    return columns

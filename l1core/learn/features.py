@@ -5,11 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
+from l1core._numeric.work import report
 from l1core.data.arrays import as_positive
 from l1core.neighbors.search import unit_of
 
 # With more points than this, the kernel is centred on this many (Nyström's method), labelled ones first.
 LANDMARKS = 600
+# Points are mapped so many at a time, which keeps their kernel in the cache.
+RUN = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,13 @@ class GaussianFeatures:
     sampled: bool
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return _gaussian(X, self.landmarks, self.sigma) @ self.whitening
+        features = np.empty((len(X), self.whitening.shape[1]))
+        for start in range(0, len(X), RUN):
+            report()
+            features[start : start + RUN] = (
+                _gaussian(X[start : start + RUN], self.landmarks, self.sigma) @ self.whitening
+            )
+        return features
 
 
 def gaussian_features(X: np.ndarray, labelled: np.ndarray, sigma: float | str = "auto") -> GaussianFeatures:

@@ -48,6 +48,12 @@ def test_networkx_reads_the_graphml(directed):
     assert [label for _, label in graph.nodes("class")] == ["-1", None, "@b"]
 
 
+def test_networkx_reads_the_positions():
+    positions = [[0.5, -1], [1e-7, 0], [1 / 3, 1]]
+    graph = nx.read_graphml(io.BytesIO(export.graphml(DATA, A, positions=np.array(positions))))
+    assert [[node["x"], node["y"]] for node in graph.nodes.values()] == positions
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     def full_disk(_):
         raise OSError(28, "No space left on device")

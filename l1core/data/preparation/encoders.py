@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ class Text:
     @classmethod
     def fit(cls, texts: np.ndarray, *, alone: bool) -> "Text":
         words = _split(texts)
-        everything = sorted({word for text in words for word in text})
+        everything = sorted(set(chain.from_iterable(words)))
         counts = _tally(words, {word: place for place, word in enumerate(everything)})
         shared = np.flatnonzero(counts.getnnz(axis=0) > 1)
         vocabulary = {everything[index]: place for place, index in enumerate(shared)}
@@ -92,9 +93,9 @@ def _split(texts: np.ndarray) -> list[list[str]]:
 
 def _tally(rows: list[list[str]], places: dict[str, int]) -> sparse.csr_matrix:
     """Count how often each row holds each of the known items."""
-    known = [[places[item] for item in row if item in places] for row in rows]
-    columns = np.fromiter((place for row in known for place in row), np.int32)
-    starts = np.cumsum([0, *map(len, known)])
-    counts = sparse.csr_matrix((np.ones(len(columns)), columns, starts), shape=(len(rows), len(places)))
+    columns = np.fromiter(map(places.get, chain.from_iterable(rows), repeat(-1)), np.int32)
+    known = np.flatnonzero(columns >= 0)
+    starts = np.searchsorted(known, np.cumsum([0, *map(len, rows)]))
+    counts = sparse.csr_matrix((np.ones(len(known)), columns[known], starts), shape=(len(rows), len(places)))
     counts.sum_duplicates()
     return counts

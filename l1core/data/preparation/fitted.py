@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from l1core._numeric.work import parallel_map, stage
 from l1core.data.arrays import as_dense, as_table, has_gaps, is_frame, unit_rows
 from l1core.data.preparation.columns import ASKED, Column, Plan, labels_at, numbers_at
 from l1core.data.preparation.encoders import Categories, Text, TfIdf
@@ -15,6 +16,8 @@ from l1core.data.wording import listing
 
 # A missing number is the mean of this many rows that are nearest in the other numbers.
 DONORS = 10
+# Gaps are filled in so many rows at a time, which bounds the memory.
+RUN = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +38,28 @@ class Numbers:
         points = self.scaling(as_dense(values))
         if not has_gaps(points):
             return points
-        from sklearn.impute import KNNImputer
+        from sklearn.impute import KNNImputer  # Slow to import, and seldom needed.
 
         donors = self.scaling(self.donors)
         unit = np.nanmax(np.abs(donors)) or 1.0  # squares of the raw values could overflow
         imputer = KNNImputer(n_neighbors=DONORS, keep_empty_features=True).fit(donors / unit)
-        return np.where(np.isnan(points), unit * imputer.transform(points / unit), points)
+        holed, filled = np.flatnonzero(np.isnan(points).any(axis=1)), points.copy()
+
+        def fill(start: int) -> None:
+            rows = holed[start : start + RUN]
+            filled[rows] = np.where(
+                np.isnan(points[rows]), unit * imputer.transform(points[rows] / unit), points[rows]
+            )
+
+        with stage(0, 0):
+            parallel_map(fill, range(0, len(holed), RUN))
+        return filled
+
+
+class Prepared(NamedTuple):
+    """Stands in for rows whose ``points`` are known, so that a `Preparation` need not work them out again."""
+
+    points: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +116,8 @@ class Preparation:
 
     def __call__(self, X: Any) -> Any:
         """Return the points of these rows. They may share the memory of ``X``."""
+        if isinstance(X, Prepared):
+            return X.points
         return self.join(self.blocks(self.match(as_table(X, 1))))
 
     def blocks(self, table: Any) -> list[Any]:
