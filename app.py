@@ -3,10 +3,12 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
+from l1core.ui import warm_up
 from l1core.ui.server import PAGES, lifespan, recognise_visitors, routes, stay_offline
 
 
 def main() -> None:
+    warm_up.await_imports()
     # Imported here, so that the server answers at once and these load while the browser does.
     from l1core.ui import address, state, transcript, widgets, work
     from l1core.ui.first_run import await_compiler

@@ -77,6 +77,6 @@ def _column(scene: Scene, kind: str, place: int) -> tuple[str, Any]:
         ).ravel()
     # The other columns are kept as typed; the file's table knows which of them are numbers.
     name, table = data.extras.columns[place], scene.table
-    if table is not None and not (column := Column(table, name)).words.any():
+    if table is not None and name in table.position and not (column := Column(table, name)).words.any():
         return name, column.values[scene.rows]
     return name, data.extras.iloc[:, place]

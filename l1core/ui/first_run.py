@@ -25,5 +25,5 @@ def await_compiler() -> None:
                 "first_run",
                 above=12,
             )
-    warm_up.wait()
+    warm_up.await_first_screen()
     slot.empty()

@@ -36,9 +36,7 @@ def of(scene: Scene, graph: Graph) -> Map:
 def _laid_out(scene: Scene, graph: Graph, name: str, family: str) -> Map:
     # Every layout starts from the same positions, so the picture depends on the settings and not on past moves.
     reference = scene.projected("pca") if scene.has_points else None
-    xy = scene.remember(
-        "Laying out the graph", graph.recipe, lambda: graph_layout(graph, init=reference)
-    )
+    xy = scene.remember("Laying out the graph", graph.recipe, lambda: graph_layout(graph, init=reference))
     digest = hashlib.sha1(repr((scene.source, family)).encode()).hexdigest()[:12]
     return Map(scene.data, xy, name, digest)
 

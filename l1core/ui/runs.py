@@ -85,7 +85,7 @@ def classification(scene: Scene, graph: Graph) -> Classification:
 
 def extended(scene: Scene, graph: Graph, new: Any) -> CalibratedPrediction:
     """The graph classifier's answer for new rows."""
-    return classification(scene, graph).extend(graph.link(new), preparation_of(graph)(new))
+    return classification(scene, graph).extend(*graph.place(new))
 
 
 def splits(scene: Scene, graph: Graph) -> dict[str, np.ndarray]:

@@ -23,7 +23,12 @@ _COLOURS = {
 
 def saved_page(title: str, parts: Sequence[Part], rows: Rows | None) -> bytes:
     """The page's words, tables and charts in their order. ``rows`` is what its charts show on hovering."""
-    charts = [part for part in parts if isinstance(part, dict)]
+    # The rows' address on the server stays out of a file that may be published.
+    charts = [
+        part | {"rows": part["rows"] and {"onMaps": part["rows"]["onMaps"]}}
+        for part in parts
+        if isinstance(part, dict)
+    ]
     body = "\n".join(
         part if isinstance(part, str) else f"<figure>{static('stage.html')}</figure>" for part in parts
     )

@@ -5,28 +5,33 @@ import time
 from importlib import import_module
 from typing import Any
 
-# Both are set unless a server has begun to warm up.
-_first_screen, _known = threading.Event(), threading.Event()
-_first_screen.set()
-_known.set()
+# Set when the app's modules are imported, when it is known whether code must be compiled, and when the first
+# screen's code is ready.
+_imported, _known, _ready = threading.Event(), threading.Event(), threading.Event()
 # Seconds for which the first screen has the machine to itself.
 HEAD_START = 3
+_thread: threading.Thread | None = None
 
 
 def start() -> None:
-    _first_screen.clear()
-    _known.clear()
-    threading.Thread(target=_warm_up, daemon=True).start()
+    global _thread
+    _thread = threading.Thread(target=_warm_up, daemon=True)
+    _thread.start()
+
+
+def await_imports() -> None:
+    """Two threads that import the same libraries can each find the other's half done."""
+    if _thread:
+        _imported.wait()
 
 
 def is_compiling() -> bool:
     """Whether the first screen's code is being compiled. This waits until that is known."""
-    _known.wait()
-    return not _first_screen.is_set()
+    return _thread is not None and _known.wait() and not _ready.is_set()
 
 
-def wait() -> None:
-    _first_screen.wait()
+def await_first_screen() -> None:
+    _ready.wait()
 
 
 def _warm_up() -> None:
@@ -48,6 +53,7 @@ def _warm_up() -> None:
         import_module("l1core.ui.sidebar")
         scene = Scene(DEFAULTS)
         scene.projected("pca")
+        _imported.set()
         with event.install_listener("numba:compile", Watcher()):
             for side in ("left", "middle", "right"):
                 graph = scene.graph(scene[side])
@@ -55,8 +61,8 @@ def _warm_up() -> None:
                 scene.diagnostics(graph)
         compiled = _known.is_set()
     finally:
-        _first_screen.set()
-        _known.set()
+        for done in (_imported, _ready, _known):
+            done.set()
     if compiled:
         time.sleep(HEAD_START)
         for other in (scene, scene.with_settings(data="moons")):
