@@ -4,11 +4,14 @@ Its fields are the format. Changing one needs a new `FORMAT`, and a migration. T
 """
 
 import json
+import operator
 import zipfile
-from dataclasses import dataclass, field, fields
+import zlib
+from dataclasses import dataclass, field
 from typing import Any
 
-from l1core.data.limits import open_archive
+from l1core.data.dataset import DataError
+from l1core.data.limits import MAX_POINTS, open_archive
 from l1core.ui.files import zipped
 
 FORMAT, SUFFIX, INDEX = 1, ".l1core", "project.json"
@@ -53,31 +56,26 @@ def read_project(raw: bytes) -> Project:
     try:
         archive = open_archive(raw)
         index = json.loads(archive.read(INDEX))
-        version = index.pop("format")
-        if version == FORMAT:
-            contents = [archive.read(f"file-{i + 1}") for i in range(len(index["files"]))]
-            return _checked(Project(**index, contents=contents))
-    except (zipfile.BadZipFile, json.JSONDecodeError, AttributeError, KeyError, TypeError) as error:
+        if (version := index.pop("format")) != FORMAT:
+            raise DataError(
+                f"This project file has format {version}, and this l1core reads format {FORMAT}; upgrade l1core."
+            )
+        contents = [archive.read(f"file-{i + 1}") for i in range(len(index["files"]))]
+        project = Project(**index, contents=contents)
+        _check_types(project)
+    except DataError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, AttributeError, KeyError, TypeError, ValueError) as error:
         raise ValueError("This is not a project file of l1core, or it is damaged.") from error
-    raise ValueError(
-        f"This project file has format {version}, and this l1core reads format {FORMAT}; upgrade l1core."
-    )
-
-
-def _checked(project: Project) -> Project:
-    """Raise TypeError unless every field, and every item of a list, has its type."""
-    for one in fields(project):
-        value, items = getattr(project, one.name), getattr(one.type, "__args__", ())
-        sound = _is(value, one.type) and all(_is(item, items[0]) for item in (value if items else ()))
-        if not sound:
-            raise TypeError(one.name)
-    kinds = [list(map(type, label)) for label in project.labels]
-    if any(kind != [int, str] for kind in kinds) or not all(
-        _is(text, str) for text in project.settings.values()
-    ):
-        raise TypeError("labels or settings")
     return project
 
 
-def _is(value: Any, kind: Any) -> bool:
-    return isinstance(value, getattr(kind, "__origin__", kind))
+def _check_types(project: Project) -> None:
+    labels = dict(map(tuple, project.labels))
+    texts = [project.page, project.found_by, *project.files, *project.classes, *labels.values()]
+    texts += [*project.settings.values(), *project.answers.keys()]
+    rows = [*labels, *project.selected, *project.confirmed]
+    if not all(isinstance(text, str) for text in texts) or not all(
+        row in range(MAX_POINTS) for row in map(operator.index, rows)
+    ):
+        raise TypeError("A name is not text, or a row is not a row number.")

@@ -21,7 +21,7 @@ LINKED_LABELS = 2000
 
 
 def under_the_picture(scene: Scene, results: Columns, *settings: str, note: str = "") -> None:
-    """Say what the picture shows. Draw the search, these controls and the choice of positions, then the selected rows with their ``results``."""
+    """Draw a caveat with any ``note``, the search, the controls of ``settings``, and the selected rows' ``results``."""
     with st.container():
         text.notes([f"{maps.caveat(scene)} {note}".strip()])
     words, points = state.selection(scene).words, state.selected_points(scene)
@@ -44,7 +44,7 @@ def under_the_picture(scene: Scene, results: Columns, *settings: str, note: str 
 
 
 def _find(scene: Scene, words: str) -> None:
-    found = rows_holding(scene.data, words) if words.strip() else []
+    found = rows_holding(scene.data, words) if words.strip() else np.zeros(0, int)
     state.select(scene, scene.rows[found], words)
 
 
