@@ -10,8 +10,12 @@ from l1core.ui.settings import DEFAULTS, OWN_DATA, SETTINGS, Settings, write
 from l1core.ui.version1 import from_version_1
 
 VERSIONS = ("1", "2", "3")
-# The defaults of the first two versions, where they differ from today's.
-_OLD_DEFAULTS = {"data": "moons", "projection": "pca"}
+# Where the defaults of other links differ from today's. A link without a version was typed by hand.
+_OLD_DEFAULTS: dict[str | None, Settings] = {
+    "1": {"data": "moons", "projection": "pca"},
+    "2": {"data": "moons", "projection": "pca"},
+    None: {"data": "moons"},
+}
 
 
 def write_link(settings: Settings, *, everything: bool) -> dict[str, str]:
@@ -26,7 +30,7 @@ def write_link(settings: Settings, *, everything: bool) -> dict[str, str]:
 
 def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
     """The settings in a link's query, over the defaults, and the entries that could not be restored."""
-    settings, lost = DEFAULTS | (_OLD_DEFAULTS if query.get("v") in ("1", "2") else {}), []
+    settings, lost = DEFAULTS | (_OLD_DEFAULTS.get(query.get("v"), {}) if query else {}), []
     for name, text in query.items():
         try:
             if name != "v" or text not in VERSIONS:

@@ -1,5 +1,6 @@
 """Every setting of the app: its name in links and lessons, its default, its range and its help."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +23,7 @@ Settings = dict[str, Any]
 
 @dataclass(frozen=True)
 class Setting:
-    """A choice among ``options``, a number within ``span`` (an int if the ends are), a switch, or text.
+    """A choice among ``options``, a number within ``span`` (an int if the ends are), a switch, or text of a ``pattern``.
 
     With ``pair``, which parses one value, it is a tuple of (row or column, value).
     A number whose default is "auto" may also be that.
@@ -34,6 +35,7 @@ class Setting:
     options: dict[str, str] | None = None
     span: tuple[float, float] | None = None
     pair: Callable[[str], Any] | None = None
+    pattern: str = "(?s).*"
 
     def parse(self, text: str) -> Any:
         """The value that ``text`` stands for; ValueError if there is none."""
@@ -47,7 +49,7 @@ class Setting:
         elif self.pair:
             pairs = (pair.split("~") for pair in text.split("_"))
             return tuple((_place(place), self.pair(value)) for place, value in pairs)
-        elif self.options is None or text in self.options:
+        elif (self.options is None or text in self.options) and re.fullmatch(self.pattern, text):
             return text
         raise ValueError(text)
 
@@ -158,7 +160,10 @@ SETTINGS = {
         {"layout": "Each graph's layout", "shared": "One shared layout", "pca": "PCA", "tsne": "t-SNE"},
     ),
     "colour": Setting(
-        "Colour by", "Clusters, confidence and errors are those on each picture's own graph.", "class"
+        "Colour by",
+        "Clusters, confidence and errors are those on each picture's own graph.",
+        "class",
+        pattern=r"given|degree|cluster|confidence|error|(feature|other)-\d+",
     ),
     "turn": Setting("Turn", "The angle, in degrees, from which 3-D data is seen.", 35, span=(0, 180)),
     # The graphs

@@ -213,10 +213,11 @@ def labels_set_aside() -> int:
 def checkpoint() -> Callable[[], None]:
     """Return a function that takes the settings and the labels back to what they are now."""
     here, own = tab(), scene().own
-    settings, labels = here.settings, here.visitor.labels(own) if own else {}
+    settings, untouched = here.settings, here.untouched
+    labels = here.visitor.labels(own) if own else {}
 
     def restore() -> None:
-        here.settings = settings
+        here.settings, here.untouched = settings, untouched
         if own:
             here.visitor.set_labels(own, labels)
 

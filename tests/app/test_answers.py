@@ -118,7 +118,8 @@ def test_each_page_says_when_the_baseline_wins(page, address):
     for link, words in (
         ("propagation?data=iris&graph=knn&k=1", "logistic regression wins"),
         ("clustering?data=iris&graph=epsilon&epsilon=0.1", "k-means wins"),
-        ("rls?data=circles&boundary=gaussian", "logistic regression is behind"),
+        ("rls?data=circles&boundary=gaussian", "plain RLS is behind"),
+        ("rls?data=moons", "plain RLS is level"),
         ("explore?values=3&seeds=1", "logistic regression is behind"),
     ):
         b.visit(page, f"{address}/{link}")

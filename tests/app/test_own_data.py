@@ -75,7 +75,7 @@ def test_an_upload_and_its_clicks_survive_a_reload_and_no_link_carries_them(page
     stranger = browser.new_page()
     visit(stranger, link)
     expect(stranger.get_by_text("A link cannot carry uploaded")).to_be_visible()
-    assert controls(stranger)["data"] == "Two moons"
+    assert controls(stranger)["data"] == "Objects under changing light"
     stranger.close()
 
 

@@ -49,7 +49,7 @@ def test_the_first_screen_parts_the_objects_in_the_l1_panel_alone(page, address)
     y = load("objects").y
     l1, knn, epsilon = (share_in_class(np.array(b.position_of(page, None, panel)), y) for panel in range(3))
     assert l1 > 0.95 and max(knn, epsilon) < 0.6
-    for part in (page.get_by_text("Move λ"), page.locator(".legend").first, page.locator(".strip").last):
+    for part in (page.get_by_text("Move λ"), page.locator(".legend").first, page.locator(".strip").nth(2)):
         expect(part).to_be_in_viewport(ratio=1)
 
 
@@ -85,19 +85,21 @@ def test_hovering_shows_a_rows_cells_as_text_and_rings_it_everywhere(page, addre
 
 def test_pictures_replace_markers_when_zoomed_and_panning_moves_the_points(page, address):
     b.visit(page, f"{address}/data?data=digits&size=300")
-    canvas, (x, y) = page.locator(".sheet canvas").first, b.position_of(page, 0)
+    canvas, places = page.locator(".sheet canvas").first, np.array(b.position_of(page, None))
+    row = int(np.linalg.norm(places - places.mean(axis=0), axis=1).argmin())
+    x, y = places[row]
     markers = canvas.evaluate(COLOURED)
     drag(page, (x - 50, y - 40), (x + 50, y + 40))
     assert canvas.evaluate(COLOURED) > 2 * markers
     b.press(page, "Pan")
-    x, y = b.position_of(page, 0)
+    x, y = b.position_of(page, row)
     drag(page, (x, y), (x + 30, y - 20))
-    assert b.position_of(page, 0) == pytest.approx([x + 30, y - 20], abs=1)
+    assert b.position_of(page, row) == pytest.approx([x + 30, y - 20], abs=1)
     before = np.array(b.position_of(page, None))
     page.mouse.wheel(0, -20)
     b.settle(page)
     assert np.array(b.position_of(page, None)) == pytest.approx(
-        before[0] + np.exp(0.2) * (before - before[0]), abs=1.5
+        before[row] + np.exp(0.2) * (before - before[row]), abs=1.5
     )
 
 

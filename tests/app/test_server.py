@@ -59,10 +59,10 @@ def test_the_page_has_the_attributes_that_the_styles_and_scripts_select(page, ad
 
 
 def test_plotlys_axes_convert_between_values_and_pixels(page, address):
-    visit(page, address)
+    visit(page, f"{address}/propagation")
     offset, length, ends, middle, (low, high) = page.evaluate(
         """() => {
-            const { _offset, _length, c2p, p2l, range } = document.querySelector(".plot")._fullLayout.xaxis;
+            const { _offset, _length, c2p, p2l, range } = document.querySelector(".js-plotly-plot")._fullLayout.xaxis;
             return [_offset, _length, range.map((end) => c2p(end)), p2l(_length / 2), range];
         }"""
     )

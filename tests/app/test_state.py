@@ -82,7 +82,7 @@ def test_the_address_goes_on_following_after_back_to_another_page(page, address)
     page.go_back()
     settle(page)
     slider(page, "k ·").press("ArrowRight")
-    expect(page).to_have_url(f"{address}/propagation?v=2&k=5")
+    expect(page).to_have_url(f"{address}/propagation?v=3&data=moons&k=5")
 
 
 def test_back_returns_to_a_lesson_and_its_reset_returns_to_its_values(page, address):

@@ -132,7 +132,7 @@ function pictureOf(layers, frame) {
 function paint(stage, panel) {
   const { plot } = panel, frame = (panel.frame = frameOf(stage, panel)), pen = penFor(panel.canvas, frame);
   panel.sheet.style.transform = "";
-  if (!frame.xaxis) return;
+  if (!frame.xaxis || !frame.width || !frame.height) return;
   pen.globalAlpha = stage.selected ? 0.35 : 1;
   if (plot.edges.length) pen.drawImage(pictureOf(plot.edges, frame), 0, 0, frame.width, frame.height);
   paintMarkers(pen, plot, frame, stage.selected);
