@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.linalg import aslinearoperator, svds
+from scipy.sparse.linalg import LinearOperator, aslinearoperator, svds
 
-from l1core._numeric.work import report
+from l1core._numeric.work import report, serial_blas
 from l1core.data.arrays import as_dense, row_peaks
 
 # Left vectors in columns, falling singular values, and right vectors in rows.
@@ -31,11 +31,19 @@ def principal_components(X: Any, count: int, seed: int = 0) -> np.ndarray:
     return scores * np.sign(axes[np.arange(count), np.abs(axes).argmax(axis=1)])
 
 
+@serial_blas()  # ARPACK takes thousands of small steps, at each of which threads would have to meet.
 def _of_sparse(X: sparse.csr_matrix, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the scores and the axes. The mean is taken off each product, since X less its mean is dense."""
     means = aslinearoperator(np.ones((X.shape[0], 1))) @ aslinearoperator(np.asarray(X.mean(axis=0)))
     start = np.random.RandomState(seed).uniform(-1, 1, min(X.shape))
-    left, values, axes = svds(aslinearoperator(X) - means, count, v0=start)
+    centred = aslinearoperator(X) - means
+
+    def times(vectors: np.ndarray) -> np.ndarray:
+        report()
+        return centred @ vectors
+
+    stoppable = LinearOperator(X.shape, times, centred.rmatvec, times, X.dtype, centred.rmatmat)
+    left, values, axes = svds(stoppable, count, v0=start)
     return (left * values)[:, ::-1], axes[::-1]
 
 
