@@ -1,13 +1,14 @@
 """What each command does."""
 
 import argparse
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from l1core.cli.arguments import GRAPH_OPTIONS, PREPARATION_OPTIONS, given
 from l1core.cli.files import read_input, read_other_input, write_output
+from l1core.cli.progress import progress_bar
 from l1core.cli.streams import tell
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def _graph(args: argparse.Namespace) -> None:
         raise ValueError("--coefficients and --scheduler apply only to --graph l1.")
     data = read_input(args, suffixes=(".npz", ".graphml"))
     recipe = replace(recipe, **_preparing(args, data))
-    with _cluster_client(args.scheduler) as client, _running(args, client):
+    with _cluster_client(args.scheduler) as client, progress_bar(args, client):
         graph = recipe.build(data.X) if data.affinity is None else _own_graph(args, data)
     found = diagnose(graph)
     built = f"Built {graph.recipe}. " if graph.recipe else ""
@@ -76,7 +77,7 @@ def _learn(
     if vars(args).get("clusters", "auto") != "auto":
         check_cluster_count(args.clusters, len(data))
     new, steps = read_other_input(args, data), 3 if args.positions else 2
-    with _running(args):
+    with progress_bar(args):
         with stage(0, 1, of=steps):
             graph, reasons = _learners_graph(args, asked, data, data.y if labelled else None)
         with stage(1, 2, of=steps):
@@ -158,18 +159,6 @@ def _cluster_client(address: str | None) -> Any:
     except ImportError:
         raise ValueError("--scheduler needs Dask; install l1core with its extra, l1core[dask].") from None
     return Client(address, timeout=10, set_as_default=False)
-
-
-@contextmanager
-def _running(args: argparse.Namespace, client: Any = None) -> Iterator[None]:
-    from tqdm import tqdm
-
-    from l1core._numeric.work import running
-
-    # disable=None shows the bar only on a terminal.
-    bar = tqdm(total=1.0, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", disable=None, leave=False)
-    with bar, running(progress=lambda share: bar.update(share - bar.n), threads=args.threads, client=client):
-        yield
 
 
 COMMANDS: dict[str | None, Callable[[argparse.Namespace], None]] = {

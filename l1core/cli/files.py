@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from l1core.cli.arguments import FILE_OPTIONS, given
+from l1core.cli.progress import progress_bar
 from l1core.cli.streams import check_standard_output, tell, write_standard_output
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ def read_input(
         check_standard_output()
     options = given(args, FILE_OPTIONS)
     options.update({role: None for role in ("label", "id") if options.get(role) == ""})
-    data = read_dataset(args.file, **options, require_labels=require_labels)
+    with progress_bar(args):
+        data = read_dataset(args.file, **options, require_labels=require_labels)
     tell(data.notes)
     return data
 
@@ -37,7 +39,8 @@ def read_other_input(args: argparse.Namespace, data: "Dataset") -> "Dataset | No
         return None
     # The lines to skip and the part to read belong to one file, and are found anew.
     options = given(args, ("missing", "separator", "decimal", "header", "encoding", "transpose"))
-    new = read_new_rows(args.predict, data, **options)
+    with progress_bar(args):
+        new = read_new_rows(args.predict, data, **options)
     tell(new.notes)
     return new
 

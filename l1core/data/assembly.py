@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse
 
+from l1core._numeric.work import report
 from l1core.data.dataset import DataError
 from l1core.data.limits import check_shape
 from l1core.data.numerals import find_decimal, parse, parse_with_unit
@@ -45,6 +46,7 @@ def from_columns(
                 f"{doubtful!r} could mark decimals or thousands; set the decimal mark to ',' or '.'."
             )
         for run in np.array_split(list(texts), min(len(texts), -(-len(cells) // _RUN_CELLS))):
+            report()
             parts = parse(pa.chunked_array([texts[j] for j in run]), decimal)
             numbers[run], words[run] = (part.reshape(len(run), -1) for part in parts)
         # Semicolons come from the places that write thousands with a point, so there it is worth saying.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from l1core._numeric.work import report
+from l1core._numeric.work import parallel_map, report, stage
 from l1core.data.dataset import UNLABELLED
 from l1core.data.wording import counted
 from l1core.graphs.graph import Graph, as_graph
@@ -86,11 +86,12 @@ def count_clusters(graph: Any, *, trials: int = 4, seed: int = 0) -> ClusterCoun
     most = min(len(graph.duplicates.first), int(np.count_nonzero(graph.affinity.getnnz(axis=1))) // FEWEST)
     if most < 2:
         return ClusterCounts((Count(1, np.nan, np.nan),), "There are too few joined points for two clusters.")
-    for reach in (FIRST_REACH, LAST_REACH):
-        search = _Search(graph, min(reach, most), seed)
-        if most <= reach or not search.runs_out():
-            break
-    ranked, (best, reason) = search.candidates, search.choose()
+    with stage(0, 1, of=1 + trials):
+        for reach in (FIRST_REACH, LAST_REACH):
+            search = _Search(graph, min(reach, most), seed)
+            if most <= reach or not search.runs_out():
+                break
+        ranked, (best, reason) = search.candidates, search.choose()
     shown: dict[int, _Candidate] = {}
     for candidate in (best, *ranked):
         if len(shown) < SHOWN and (candidate.score > 0 or candidate is best):
@@ -147,7 +148,9 @@ class _Search:
         """The partitions worth judging, the best first."""
         gaps = np.diff(self.values[: self.reach + 1] ** ROOT)[SMALL:]
         larger = SMALL + 1 + np.argsort(-gaps, kind="stable")[:SHORTLIST]
-        judged = map(self._judge, [*range(2, min(SMALL, self.reach) + 1), *sorted(larger.tolist())])
+        counts = [*range(2, min(SMALL, self.reach) + 1), *sorted(larger.tolist())]
+        # The first works out the view of the points for all. Of the others, the slowest start first.
+        judged = [*map(self._judge, counts[:1]), *reversed(parallel_map(self._judge, counts[:0:-1]))]
         return sorted(judged, key=lambda candidate: -candidate.score)
 
     def _judge(self, k: int) -> _Candidate:
@@ -220,11 +223,12 @@ def _stabilities(graph: Graph, candidates: list[_Candidate], trials: int, seed: 
     if not trials or reach == 1:
         return [np.nan] * len(candidates)
     agreement = np.full((trials, len(candidates)), np.nan)
+    places = [place for place, candidate in enumerate(candidates) if candidate.n_clusters > 1]
     for trial in range(trials):
         kept = np.sort(rng.permutation(graph.n_nodes)[: int(np.ceil(KEPT * graph.n_nodes))])
-        search = _Search(subgraph(graph, kept), reach, seed + trial)
-        for place, candidate in enumerate(candidates):
-            if candidate.n_clusters > 1:
-                found = search.partition(candidate.parts)
-                agreement[trial, place] = adjusted_rand_index(candidate.labels[kept], found)
+        with stage(1 + trial, 2 + trial, of=1 + trials):
+            search = _Search(subgraph(graph, kept), reach, seed + trial)
+            partitions = parallel_map(search.partition, [candidates[place].parts for place in places])
+        for place, found in zip(places, partitions, strict=True):
+            agreement[trial, place] = adjusted_rand_index(candidates[place].labels[kept], found)
     return agreement.mean(axis=0).tolist()

@@ -6,6 +6,8 @@ import lzma
 import numpy as np
 import pyarrow as pa
 import pytest
+import threading
+from l1core import Cancelled, running
 
 from l1core.data import limits
 from l1core.data.export import class_names
@@ -282,3 +284,12 @@ def test_a_cell_is_parsed_alike_with_or_without_a_word_beside_it():
             parse(pa.chunked_array([cells], pa.large_string()), ".") for cells in ([cell], [cell, "a"])
         )
         assert np.array_equal(alone, np.array(beside)[:, :1], equal_nan=True), cell
+
+
+def test_reading_reports_progress_and_can_be_stopped():
+    raw, shares, cancel = b"a,b,c\n" + b"1,2,3\n4,5,6\n" * 80_000, [], threading.Event()
+    with running(progress=shares.append):
+        read_dataset(raw)
+    assert any(0.3 < share < 0.5 for share in shares)
+    with pytest.raises(Cancelled), running(progress=lambda share: share and cancel.set(), cancel=cancel):
+        read_dataset(raw)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 
+from l1core._numeric.work import report
 from l1core.data.dataset import DataError
 from l1core.data.table import Settings, Table
 
@@ -40,6 +41,7 @@ def read_file(raw: bytes, name: str, settings: Settings) -> Table:
     except (DataError, MemoryError, ImportError):
         raise
     except Exception as error:  # The parsers raise a dozen unrelated types on a damaged file.
+        report()  # Raises again if the work was told to stop, which is no fault of the file.
         raise DataError(f"{name} is damaged, or is not what its suffix says ({error}).") from error
     if settings.transpose and not table.settings.transpose:
         raise DataError(f"The points of {name} are its rows, and it cannot be transposed.")

@@ -112,7 +112,8 @@ def _tabulate(text: Text, splitter: _Splitter, head: list[str], settings: Settin
             else:
                 yield _without_mark(line) if index == header else line
 
-    table = tabulate(collect(splitter.records(lines())), replace(settings, separator=splitter.separator))
+    rows = collect(splitter.records(lines()), text.raw.count(b"\n") + 1)
+    table = tabulate(rows, replace(settings, separator=splitter.separator))
     separator = _SEPARATORS.get(splitter.separator, repr(splitter.separator))
     notes = [f"Read as {text.encoding} text separated by {separator}."]
     if splitter.comments:

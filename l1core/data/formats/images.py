@@ -1,15 +1,17 @@
 """Image files as rows of pixels, with their folders as classes."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from os.path import commonpath
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from PIL import Image, ImageOps
 
+from l1core._numeric.work import parallel_map, stage
 from l1core.data.assembly import from_matrix, text_column
 from l1core.data.dataset import DataError
 from l1core.data.limits import check_shape
@@ -20,6 +22,15 @@ THUMBNAIL_SIDE = 96
 _SIDE = 32
 _LARGEST_KEPT = 64 * 64
 _SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation")
+_BATCH = 32
+
+
+class _Reduced(NamedTuple):
+    """An image of at most about 64 x 64 pixels, its encoded thumbnail, and its original size."""
+
+    image: Image.Image
+    thumbnail: bytes
+    size: tuple[int, int]
 
 
 def read_images(files: Mapping[PurePosixPath, Callable[[], bytes]]) -> Table:
@@ -29,16 +40,12 @@ def read_images(files: Mapping[PurePosixPath, Callable[[], bytes]]) -> Table:
     """
     check_shape(len(files), 1)
     thumbnails, small, sizes, damaged = {}, [], [], []
-    for path, read in files.items():
-        try:
-            image, size = _open(read())
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    for path, reduced in _reduce_all(files):
+        if reduced is None:
             damaged.append(str(path))
             continue
-        thumbnails[path] = _encoded(image)
-        small.append(
-            image if image.width * image.height <= _LARGEST_KEPT else ImageOps.contain(image, (64, 64))
-        )
+        image, thumbnails[path], size = reduced
+        small.append(image)
         sizes.append(size)
         check_shape(len(files), len(image.getbands()) * min(size[0] * size[1], _SIDE**2))
     if not small:
@@ -66,6 +73,34 @@ def read_images(files: Mapping[PurePosixPath, Callable[[], bytes]]) -> Table:
         thumbnails=tuple(thumbnails.values()),
         settings=Settings(as_graph=False),
     )
+
+
+def _reduce_all(files: Mapping[PurePosixPath, Callable[[], bytes]]) -> Iterator[tuple[PurePosixPath, _Reduced | None]]:
+    """Decode the files side by side. They are read in turn, as an archive needs, and a batch at a time."""
+    paths = list(files)
+    for start in range(0, len(paths), _BATCH):
+        batch = paths[start : start + _BATCH]
+        with stage(start, start + len(batch), of=len(paths)):
+            reduced = parallel_map(_reduce, [_content(files[path]) for path in batch])
+        yield from zip(batch, reduced, strict=True)
+
+
+def _content(read: Callable[[], bytes]) -> bytes:
+    """A file that cannot be read counts as an empty one."""
+    try:
+        return read()
+    except (OSError, ValueError):
+        return b""
+
+
+def _reduce(raw: bytes) -> _Reduced | None:
+    """Return None for a damaged image."""
+    try:
+        image, size = _open(raw)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    small = image if image.width * image.height <= _LARGEST_KEPT else ImageOps.contain(image, (64, 64))
+    return _Reduced(small, _encoded(image), size)
 
 
 def _open(raw: bytes) -> tuple[Image.Image, tuple[int, int]]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from l1core._numeric.work import report
 from l1core.data.assembly import text_column
 from l1core.data.dataset import DataError
 from l1core.data.limits import check_shape, open_archive
@@ -37,7 +38,7 @@ def read(raw: bytes, settings: Settings) -> Table:
     wanted = [settings.part] if settings.part is not None else visible or names
     sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in wanted)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    table = tabulate(collect(_rows(sheet), text_column), replace(settings, part=sheet.name))
+    table = tabulate(collect(_rows(sheet), sheet.total_height + 1, text_column), replace(settings, part=sheet.name))
     others = [name for name in names if name != sheet.name]
     notes = [f"Read the sheet {sheet.name!r}, and not {listing(others)}."] if others else []
     return replace(table, parts=tuple(names), notes=(*notes, *table.notes))
@@ -61,6 +62,7 @@ def _check_extent(raw: bytes) -> None:
         with archive.open(member) as stream:
             column, row = "A", 1
             for xml in _pieces(stream):
+                report()
                 # Cells come in order, so after the last ones a quick search mostly finds none that is farther out.
                 column, row = _farthest(xml[-_TAIL:], column, row)
                 beyond = f'r="({_after(column, ascii_uppercase)}|[A-Z]+({_after(str(row), digits)}))'

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from l1core._numeric.work import report
 from l1core.data.assembly import trimmed
 from l1core.data.limits import check_shape
 
@@ -49,9 +50,11 @@ class Rows:
 
 
 def collect(
-    rows: Iterable[tuple[int, Sequence[Any]]], to_text: Callable[[list[Any]], pa.Array] = trimmed
+    rows: Iterable[tuple[int, Sequence[Any]]],
+    last_line: float = np.inf,
+    to_text: Callable[[list[Any]], pa.Array] = trimmed,
 ) -> Rows:
-    """Pack (line number, cells) pairs a batch at a time, since Python strings are large."""
+    """Pack (line number, cells) pairs a batch at a time, since Python strings are large. Progress is to ``last_line``."""
     lines: list[int] = []
     lengths: list[int] = []
 
@@ -62,6 +65,7 @@ def collect(
             lengths.append(len(row))
             batch += row
             if len(batch) >= _BATCH_CELLS:
+                report(min(line / last_line, 1))
                 yield batch
                 batch = []
         yield batch
