@@ -2,13 +2,13 @@ import bz2
 import gzip
 import io
 import lzma
+import threading
 
 import numpy as np
 import pyarrow as pa
 import pytest
-import threading
-from l1core import Cancelled, running
 
+from l1core import Cancelled, running
 from l1core.data import limits
 from l1core.data.export import class_names
 from l1core.data.numerals import parse

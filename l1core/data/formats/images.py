@@ -75,7 +75,9 @@ def read_images(files: Mapping[PurePosixPath, Callable[[], bytes]]) -> Table:
     )
 
 
-def _reduce_all(files: Mapping[PurePosixPath, Callable[[], bytes]]) -> Iterator[tuple[PurePosixPath, _Reduced | None]]:
+def _reduce_all(
+    files: Mapping[PurePosixPath, Callable[[], bytes]],
+) -> Iterator[tuple[PurePosixPath, _Reduced | None]]:
     """Decode the files side by side. They are read in turn, as an archive needs, and a batch at a time."""
     paths = list(files)
     for start in range(0, len(paths), _BATCH):

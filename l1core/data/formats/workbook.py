@@ -38,7 +38,9 @@ def read(raw: bytes, settings: Settings) -> Table:
     wanted = [settings.part] if settings.part is not None else visible or names
     sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in wanted)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    table = tabulate(collect(_rows(sheet), sheet.total_height + 1, text_column), replace(settings, part=sheet.name))
+    table = tabulate(
+        collect(_rows(sheet), sheet.total_height + 1, text_column), replace(settings, part=sheet.name)
+    )
     others = [name for name in names if name != sheet.name]
     notes = [f"Read the sheet {sheet.name!r}, and not {listing(others)}."] if others else []
     return replace(table, parts=tuple(names), notes=(*notes, *table.notes))
