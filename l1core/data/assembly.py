@@ -98,12 +98,15 @@ def text_column(cells: Iterable[Any]) -> pa.Array:
     """Return values of any kind as trimmed text, null where blank."""
     values = np.fromiter(cells, object)
     is_float = np.fromiter(map(isinstance, values, repeat(float)), bool, len(values))
-    numbers = np.full(len(values), np.nan)
+    numbers = np.zeros(len(values))
     numbers[is_float] = values[is_float].astype(float)
-    # Arrow writes these numbers just as `as_text` does, and many times faster.
-    plain = (numbers == 0) | ((np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e10))
+    # Arrow writes these numbers just as `as_text` does, and many times faster; whole ones faster still.
+    size = np.abs(numbers)
+    plain = is_float & (size < 1e10) & ((size >= 1e-4) | ((size == 0) & ~np.signbit(numbers)))
+    numbers[~plain] = 0
+    written = pa.array(numbers if (numbers != numbers.round()).any() else numbers.astype(np.int64))
     others = trimmed([as_text(cell) for cell in values[~plain]])
-    return pc.replace_with_mask(pa.array(numbers).cast(pa.large_string()), pa.array(~plain), others)
+    return pc.replace_with_mask(written.cast(pa.large_string()), pa.array(~plain), others)
 
 
 def trimmed(cells: Sequence[str | None] | pa.Array) -> pa.Array:

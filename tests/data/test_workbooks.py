@@ -11,7 +11,7 @@ from openpyxl.utils import get_column_letter
 from l1core.data import limits
 from l1core.data.assembly import text_column
 from l1core.data.formats import workbook
-from l1core.data.reader import read_dataset
+from l1core.data.reader import read_dataset, read_table
 
 DAY = datetime.date(2024, 2, 1)
 ROWS = [
@@ -97,8 +97,26 @@ def test_shared_strings_rich_text_formulas_and_errors_as_excel_writes_them():
 def test_a_cell_reads_as_python_writes_it():
     rng = np.random.default_rng(0)
     numbers = rng.normal(size=3000) * 10.0 ** rng.integers(-8, 18, 3000)
-    cells = [*numbers.tolist(), *numbers.round().tolist(), 1e-4, 1e10, np.nan, True, 7, DAY, "x"]
-    assert text_column(cells).to_pylist() == [str(cell).removesuffix(".0") for cell in cells]
+    for floats in (numbers, numbers.round()):
+        cells = [*floats.tolist(), -0.0, 1e10, np.nan, np.inf, True, 7, DAY, "x"]
+        assert text_column(cells).to_pylist() == [str(cell).removesuffix(".0") for cell in cells]
+
+
+def test_a_table_away_from_the_corner_keeps_its_lines_and_merged_cells():
+    book = openpyxl.Workbook()
+    book.save(empty := io.BytesIO())
+    with pytest.raises(ValueError, match="no data"):
+        read_dataset(empty.getvalue(), "a.xlsx")
+    for i, row in enumerate([["size", "class"], [1.5, "oak"], [2.5, "elm"], [4], [8]], 4):
+        for j, cell in enumerate(row, 3):
+            book.active.cell(i, j, cell)
+    book.active.merge_cells("D6:D20")
+    book.save(file := io.BytesIO())
+    table = read_table(file.getvalue(), "a.xlsx")
+    assert (table.lines.tolist(), table.text("class").tolist()) == (
+        [5, 6, 7, 8],
+        ["oak", "elm", "elm", "elm"],
+    )
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -2,8 +2,10 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from string import ascii_uppercase, digits
 from typing import IO, Any
 
@@ -48,13 +50,20 @@ def read(raw: bytes, settings: Settings) -> Table:
 
 def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
     """The numbered rows. A cell that is merged downwards gives its value to each of its rows."""
-    top, left = sheet.start or (0, 0)
-    rows = sheet.to_python()
+    if sheet.start is None:
+        return
+    (top, left), continued = sheet.start, defaultdict(list)
     for (first, column), (last, last_column) in sheet.merged_cell_ranges:
         if column == last_column and first >= top and left <= column < left + sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-    return enumerate(rows, top + 1)
+            for index in range(first + 1, min(last + 1, top + sheet.height)):
+                continued[index].append(column - left)
+    above: list[Any] = []
+    # calamine yields the blank rows above the cells, but not the blank columns to their left.
+    for index, row in islice(enumerate(sheet.iter_rows()), top, None):
+        for place in continued.get(index, ()):
+            row[place] = above[place]
+        yield index + 1, row
+        above = row
 
 
 def _check_extent(raw: bytes) -> None:
