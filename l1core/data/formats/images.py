@@ -3,8 +3,8 @@
 import io
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from os.path import commonpath
 from pathlib import PurePosixPath
+from posixpath import commonpath
 from typing import NamedTuple
 
 import numpy as np
