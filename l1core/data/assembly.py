@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse
 
+from l1core._numeric.work import report
 from l1core.data.dataset import DataError
 from l1core.data.limits import check_shape
 from l1core.data.numerals import find_decimal, parse, parse_with_unit
@@ -45,6 +46,7 @@ def from_columns(
                 f"{doubtful!r} could mark decimals or thousands; set the decimal mark to ',' or '.'."
             )
         for run in np.array_split(list(texts), min(len(texts), -(-len(cells) // _RUN_CELLS))):
+            report()
             parts = parse(pa.chunked_array([texts[j] for j in run]), decimal)
             numbers[run], words[run] = (part.reshape(len(run), -1) for part in parts)
         # Semicolons come from the places that write thousands with a point, so there it is worth saying.
@@ -96,12 +98,15 @@ def text_column(cells: Iterable[Any]) -> pa.Array:
     """Return values of any kind as trimmed text, null where blank."""
     values = np.fromiter(cells, object)
     is_float = np.fromiter(map(isinstance, values, repeat(float)), bool, len(values))
-    numbers = np.full(len(values), np.nan)
+    numbers = np.zeros(len(values))
     numbers[is_float] = values[is_float].astype(float)
-    # Arrow writes these numbers just as `as_text` does, and many times faster.
-    plain = (numbers == 0) | ((np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e10))
+    # Arrow writes these numbers just as `as_text` does, and many times faster; whole ones faster still.
+    size = np.abs(numbers)
+    plain = is_float & (size < 1e10) & ((size >= 1e-4) | ((size == 0) & ~np.signbit(numbers)))
+    numbers[~plain] = 0
+    written = pa.array(numbers if (numbers != numbers.round()).any() else numbers.astype(np.int64))
     others = trimmed([as_text(cell) for cell in values[~plain]])
-    return pc.replace_with_mask(pa.array(numbers).cast(pa.large_string()), pa.array(~plain), others)
+    return pc.replace_with_mask(written.cast(pa.large_string()), pa.array(~plain), others)
 
 
 def trimmed(cells: Sequence[str | None] | pa.Array) -> pa.Array:

@@ -2,8 +2,10 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from string import ascii_uppercase, digits
 from typing import IO, Any
 
@@ -11,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from l1core._numeric.work import report
 from l1core.data.assembly import text_column
 from l1core.data.dataset import DataError
 from l1core.data.limits import check_shape, open_archive
@@ -37,7 +40,9 @@ def read(raw: bytes, settings: Settings) -> Table:
     wanted = [settings.part] if settings.part is not None else visible or names
     sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in wanted)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    table = tabulate(collect(_rows(sheet), text_column), replace(settings, part=sheet.name))
+    table = tabulate(
+        collect(_rows(sheet), sheet.total_height + 1, text_column), replace(settings, part=sheet.name)
+    )
     others = [name for name in names if name != sheet.name]
     notes = [f"Read the sheet {sheet.name!r}, and not {listing(others)}."] if others else []
     return replace(table, parts=tuple(names), notes=(*notes, *table.notes))
@@ -45,13 +50,20 @@ def read(raw: bytes, settings: Settings) -> Table:
 
 def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
     """The numbered rows. A cell that is merged downwards gives its value to each of its rows."""
-    top, left = sheet.start or (0, 0)
-    rows = sheet.to_python()
+    if sheet.start is None:
+        return
+    (top, left), continued = sheet.start, defaultdict(list)
     for (first, column), (last, last_column) in sheet.merged_cell_ranges:
         if column == last_column and first >= top and left <= column < left + sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-    return enumerate(rows, top + 1)
+            for index in range(first + 1, min(last + 1, top + sheet.height)):
+                continued[index].append(column - left)
+    above: list[Any] = []
+    # calamine yields the blank rows above the cells, but not the blank columns to their left.
+    for index, row in islice(enumerate(sheet.iter_rows()), top, None):
+        for place in continued.get(index, ()):
+            row[place] = above[place]
+        yield index + 1, row
+        above = row
 
 
 def _check_extent(raw: bytes) -> None:
@@ -61,6 +73,7 @@ def _check_extent(raw: bytes) -> None:
         with archive.open(member) as stream:
             column, row = "A", 1
             for xml in _pieces(stream):
+                report()
                 # Cells come in order, so after the last ones a quick search mostly finds none that is farther out.
                 column, row = _farthest(xml[-_TAIL:], column, row)
                 beyond = f'r="({_after(column, ascii_uppercase)}|[A-Z]+({_after(str(row), digits)}))'
