@@ -4,13 +4,15 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, update_wrapper
 from pathlib import Path
 from typing import Any
 
 import numba
 
-_HOT = {"fastmath": True, "_nrt": False, "no_cfunc_wrapper": True}
+from l1core._numeric.callees import callee_type
+
+_HOT = {"fastmath": True, "_nrt": False}
 
 
 @cache
@@ -23,20 +25,28 @@ def _digest(module: str) -> str:
     return hashlib.sha256(source + "".join(map(_digest, callees)).encode()).hexdigest()[:8]
 
 
-def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    # numba refreshes a cached function only when its own file changes, and kernels here call across files.
-    # It files the cache under the function's name, so a digest in the name covers the callees.
-    function.__qualname__ += f"_{_digest(function.__module__)}"
-    options |= {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no folder to cache in is writable
-        return numba.njit(**options)(function)
+class _Compiled:
+    """A function that Python calls through its cached ``entry``, and that compiled code links into itself."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        # numba refreshes a cached function only when its own file changes, and kernels here call across files.
+        # It files the cache under the function's name, so a digest in the name covers the callees.
+        function.__qualname__ += f"_{_digest(function.__module__)}"
+        update_wrapper(self, function)
+        options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        try:
+            self.entry = numba.njit(cache=True, **options)(function)
+        except RuntimeError:  # no folder to cache in is writable
+            self.entry = numba.njit(**options)(function)
+        self._numba_type_ = callee_type(self.entry)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.entry(*arguments)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a serial function that releases the GIL; numba's own threads can abort a threaded server."""
-    return _compile(function)
+    return _Compiled(function)
 
 
 def hot(function: Callable[..., Any]) -> Any:
@@ -44,9 +54,9 @@ def hot(function: Callable[..., Any]) -> Any:
 
     Such a function allocates nothing and never meets an infinity or a NaN.
     """
-    return _compile(function, forceinline=False, **_HOT)
+    return _Compiled(function, forceinline=False, **_HOT)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile like `hot`, into each caller: a call copies seven words an array, which can outweigh the work."""
-    return _compile(function, forceinline=True, **_HOT)
+    return _Compiled(function, forceinline=True, **_HOT)

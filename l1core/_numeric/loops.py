@@ -1,14 +1,28 @@
 """Compiled loops over dense vectors and rows."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from l1core._numeric.jit import hot, inlined
-from l1core._numeric.vectors import Vector, add_product, fill, lanes, load, store, sum_lanes, zeros
+from l1core._numeric.vectors import (
+    SUMS,
+    Four,
+    Vector,
+    add_product,
+    exp2,
+    fill,
+    lanes,
+    load,
+    store,
+    sum_lanes,
+    zeros,
+)
 
 # Rows read side by side: as many as a prefetcher follows.
 STREAMS = 12
+LOG2_E = 1 / math.log(2)
 
 
 @hot
@@ -39,26 +53,46 @@ def _add_term(total: Vector, x: Any, y: Any, apart: bool) -> Vector:
 
 
 @inlined
+def _add_terms(sums: Four, vector: np.ndarray, rows: tuple[np.ndarray, ...], at: int, apart: bool) -> Four:
+    x = load(vector, at)
+    return (
+        _add_term(sums[0], x, load(rows[0], at), apart),
+        _add_term(sums[1], x, load(rows[1], at), apart),
+        _add_term(sums[2], x, load(rows[2], at), apart),
+        _add_term(sums[3], x, load(rows[3], at), apart),
+    )
+
+
+@inlined
 def compare_rows(
     out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray, apart: bool
 ) -> None:
     """Products or, if ``apart``, squared distances: four rows at a time, to share the loads of the vector."""
-    step, last = lanes(vector), len(index) - 1
+    step, last = SUMS // 4 * lanes(vector), len(index) - 1
     whole = len(vector) & -step
     for i in range(0, len(index), 4):
         j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
-        a, b, c, d = rows[index[i]], rows[index[j]], rows[index[k]], rows[index[m]]
-        va = vb = vc = vd = zeros(vector)
-        for at in range(0, whole, step):
-            x = load(vector, at)
-            va, vb = _add_term(va, x, load(a, at), apart), _add_term(vb, x, load(b, at), apart)
-            vc, vd = _add_term(vc, x, load(c, at), apart), _add_term(vd, x, load(d, at), apart)
-        sa, sb, sc, sd = sum_lanes(va), sum_lanes(vb), sum_lanes(vc), sum_lanes(vd)
+        four = a, b, c, d = rows[index[i]], rows[index[j]], rows[index[k]], rows[index[m]]
+        sa = sb = sc = sd = 0.0
+        if whole:
+            even = odd = zeros(vector), zeros(vector), zeros(vector), zeros(vector)
+            for at in range(0, whole, step):
+                even = _add_terms(even, vector, four, at, apart)
+                if SUMS == 8:
+                    odd = _add_terms(odd, vector, four, at + lanes(vector), apart)
+            sa, sb = sum_lanes(even[0] + odd[0]), sum_lanes(even[1] + odd[1])
+            sc, sd = sum_lanes(even[2] + odd[2]), sum_lanes(even[3] + odd[3])
         for at in range(whole, len(vector)):
             y = vector[at]
             sa, sb = sa + _term(y, a[at], apart), sb + _term(y, b[at], apart)
             sc, sd = sc + _term(y, c[at], apart), sd + _term(y, d[at], apart)
         out[m], out[k], out[j], out[i] = sd, sc, sb, sa
+
+
+@hot
+def squared_distances(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
+    """``out[i] = |rows[index[i]] - vector|^2``"""
+    compare_rows(out, vector, rows, index, True)
 
 
 @hot
@@ -96,6 +130,20 @@ def subtract_rows(out: np.ndarray, rows: np.ndarray, index: np.ndarray, weights:
         for k in range(narrow, len(out)):
             for i in range(first, last):
                 out[k] -= weights[i] * rows[index[i], k]
+
+
+@hot
+def decay(values: np.ndarray, rate: float) -> None:
+    """``values[:] = exp(-rate * values)`` in float64, where no product is negative."""
+    rates, end = fill(-rate * LOG2_E), len(values) - 8
+    if end < 0:
+        for i in range(len(values)):
+            values[i] = math.exp(-rate * values[i])
+        return
+    last = exp2(rates * load(values, end))
+    for at in range(0, end, 8):
+        store(values, at, exp2(rates * load(values, at)))
+    store(values, end, last)
 
 
 @hot

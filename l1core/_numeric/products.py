@@ -5,14 +5,24 @@ which x86 multiplies twice as fast as float32; a block is then short enough that
 """
 
 import math
-import platform
 from typing import NamedTuple
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
 
 from l1core._numeric.jit import hot, inlined
-from l1core._numeric.vectors import Vector, add_product, aligned, as_floats, broadcast, load, store, zeros
+from l1core._numeric.vectors import (
+    SUMS,
+    X86,
+    Four,
+    Vector,
+    add_product,
+    aligned,
+    as_floats,
+    broadcast,
+    load,
+    store,
+    zeros,
+)
 from l1core._numeric.work import split_rows
 
 # The relative error of rounding to each type.
@@ -21,11 +31,7 @@ FLOAT32, FLOAT64 = 2.0**-24, 2.0**-53
 PANEL, DEPTH = 16, 128
 INT16, LONGEST = 32760.0, 46000.0
 # Other processors have no instruction that multiplies pairs of int16, and gain nothing from them.
-PAIRS_PAY = platform.machine().lower() in ("x86_64", "amd64")
-# The sums that `multiply` keeps in registers: AVX-512 needs eight to stay busy, and others have room for four.
-SUMS = 8 if PAIRS_PAY and get_host_cpu_features().get("avx512bw") else 4
-
-Four = tuple[Vector, Vector, Vector, Vector]
+PAIRS_PAY = X86
 
 
 class Packed(NamedTuple):
@@ -90,15 +96,16 @@ def _stage(staging: Staging, x: np.ndarray) -> tuple[np.float32, float, float]:
 
 
 @hot
-def pack_rows(out: Packed, points: np.ndarray, start: int, end: int, staging: Staging) -> None:
-    """Pack rows ``start`` to ``end``, and fill up the last panel."""
+def pack_rows(out: Packed, points: np.ndarray, start: int, staging: Staging) -> None:
+    """Pack the points from place ``start`` on, and fill up the last panel."""
+    end = start + len(points)
     width, depth = len(staging.entries), out.panels.shape[1] // PANEL
     steps = len(out.scales) + 6 + (min(depth, DEPTH) if width == DEPTH else 0)
     for i in range(start, (end + PANEL - 1) & -PANEL):
         squares = lost = 0.0
         for block in range(len(out.scales)):
             scale, square, miss = _stage(
-                staging, points[min(i, end - 1), block * width : (block + 1) * width]
+                staging, points[min(i, end - 1) - start, block * width : (block + 1) * width]
             )
             column = out.panels[i // PANEL, block * DEPTH * PANEL + i % PANEL :]
             for k in range(min(DEPTH, depth - block * DEPTH)):
@@ -108,10 +115,18 @@ def pack_rows(out: Packed, points: np.ndarray, start: int, end: int, staging: St
         out.errors[i] = math.sqrt(lost) + steps * FLOAT32 / 2 * out.lengths[i] + 1e-18
 
 
-def pack(points: np.ndarray, coarse: bool) -> Packed:
-    """Pack points whose entries are at most about 1e15."""
+def pack(points: np.ndarray, coarse: bool, centre: np.ndarray | None = None) -> Packed:
+    """Pack points, less any centre, whose entries are then at most about 1e15."""
     out = allocate_packed(len(points), points.shape[1], coarse)
-    split_rows(lambda start, end: pack_rows(out, points, start, end, staging_for(out)), points.shape, PANEL)
+
+    def pack_run(start: int, end: int) -> None:
+        # Centring a few rows at a time keeps them in the cache.
+        size, staging = end - start if centre is None else 4 * PANEL, staging_for(out)
+        for at in range(start, end, size):
+            rows = points[at : min(at + size, end)]
+            pack_rows(out, rows if centre is None else rows - centre, at, staging)
+
+    split_rows(pack_run, points.shape, PANEL)
     return out
 
 

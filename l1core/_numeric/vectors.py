@@ -6,15 +6,20 @@ ends in a bit mask. Loads and stores check no bounds.
 
 import math
 import operator
+import platform
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from llvmlite.binding import get_host_cpu_features
 from numba import extending, types
 from numba.core import cgutils
 
 BYTES = 64
+X86 = platform.machine().lower() in ("x86_64", "amd64")
+# The sums that a loop keeps in registers: AVX-512 needs eight to stay busy, and others have room for four.
+SUMS = 8 if X86 and get_host_cpu_features().get("avx512bw") else 4
 # A call omits an intrinsic's first parameter, which a type checker cannot know.
 intrinsic: Any = extending.intrinsic
 
@@ -30,6 +35,9 @@ class Vector(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype, self.lanes = dtype, 8 * BYTES // dtype.bitwidth
         super().__init__(f"Vector({dtype})")
+
+
+Four = tuple[Vector, Vector, Vector, Vector]
 
 
 @extending.register_model(Vector)
@@ -59,6 +67,10 @@ def _address(builder: Any, data: Any, at: Any, lanes: int) -> Any:
 
 def _floats(builder: Any, value: Any) -> Any:
     return builder.sitofp(value, ir.VectorType(ir.FloatType(), value.type.count))
+
+
+def _add_product(builder: Any, total: Any, x: Any, y: Any) -> Any:
+    return builder.fadd(total, builder.fmul(x, y, flags=("fast",)), flags=("fast",))
 
 
 def _mask(lanes: Sequence[int]) -> Any:
@@ -114,21 +126,55 @@ def broadcast(_: Any, array: Any, at: Any) -> Any:
 def add_product(_: Any, total: Any, x: Any, y: Any) -> Any:
     """total + x * y. An int32 lane of x or y is a pair of int16, and the pairs' dot product is added."""
 
-    def floats(builder: Any, start: Any, left: Any, right: Any) -> Any:
-        return builder.fadd(start, builder.fmul(left, right, flags=("fast",)), flags=("fast",))
-
     def pairs(builder: Any, start: Any, *factors: Any) -> Any:
         halves, wholes = (ir.VectorType(ir.IntType(bits), 2 * total.lanes) for bits in (16, 32))
         terms = builder.mul(*(builder.sext(builder.bitcast(factor, halves), wholes) for factor in factors))
         even, odd = (_pick(builder, terms, range(first, wholes.count, 2)) for first in (0, 1))
         return builder.add(start, builder.add(even, odd))
 
-    return _operation(total, (total,) * 3, pairs if total.dtype == types.int32 else floats)
+    return _operation(total, (total,) * 3, pairs if total.dtype == types.int32 else _add_product)
 
 
 @intrinsic
 def as_floats(_: Any, x: Any) -> Any:
     return _operation(Vector(types.float32), (x,), _floats if x.dtype == types.int32 else lambda b, x: x)
+
+
+@intrinsic
+def load_floats(_: Any, array: Any, at: Any) -> Any:
+    """16 entries of an int16 or float32 array, as float32."""
+
+    def emit(builder: Any, data: Any, i: Any) -> Any:
+        entries = builder.load(_address(builder, data, i, 16), align=1)
+        return _floats(builder, entries) if array.dtype == types.int16 else entries
+
+    return _operation(Vector(types.float32), (array, types.intp), emit)
+
+
+@intrinsic
+def exp2(_: Any, x: Any) -> Any:
+    """2^x for x <= 0, to within 4e-6 of itself in float32 and 5e-16 in float64, and 0 where it underflows.
+
+    A series gives the power of the fraction of x, and the whole part is written into the bits of an exponent.
+    """
+    bits = x.dtype.bitwidth
+    mantissa, bias, degree = (23, 127, 5) if bits == 32 else (52, 1023, 12)
+    series = [math.log(2) ** power / math.factorial(power) for power in range(degree + 1)]
+
+    def emit(builder: Any, value: Any) -> Any:
+        value = _larger(builder, value, value.type(-float(bias)))
+        rounding = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(value.type, [value.type]), f"llvm.rint.v{x.lanes}f{bits}"
+        )
+        whole = builder.call(rounding, [value])
+        total, fraction = value.type(series[-1]), builder.fsub(value, whole)
+        for term in reversed(series[:-1]):
+            total = _add_product(builder, value.type(term), total, fraction)
+        narrow, wide = (ir.VectorType(ir.IntType(width), x.lanes) for width in (32, bits))
+        exponent = builder.zext(builder.add(builder.fptosi(whole, narrow), narrow(bias)), wide)
+        return builder.fmul(total, builder.bitcast(builder.shl(exponent, wide(mantissa)), value.type))
+
+    return _operation(x, (x,), emit)
 
 
 @intrinsic

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core._numeric.jit import hot, inlined
-from l1core._numeric.loops import compare_rows, copy, dot, dots, squared_distance, subtract_rows
+from l1core._numeric.loops import copy, decay, dot, dots, squared_distance, squared_distances, subtract_rows
 from l1core._numeric.vectors import aligned
 from l1core._numeric.work import split_rows
 from l1core.data.duplicates import key_probe
@@ -56,20 +56,14 @@ def similarity(design: Design, p: int, u: int, v: int) -> float:
     return math.exp(-design.gamma[p] * squared_distance(design.points[u], design.points[v]))
 
 
-@inlined
-def gaussians(out: np.ndarray, design: Design, p: int, u: int, index: np.ndarray) -> None:
-    compare_rows(out, design.points[u], design.points, index, True)
-    for i in range(len(index)):
-        out[i] = math.exp(-design.gamma[p] * out[i])
-
-
 @hot
 def similarities(out: np.ndarray, design: Design, p: int, u: int, index: np.ndarray) -> None:
     """K[u, index] in node p's problem."""
     if not design.gaussian:
         dots(out, design.points[u], design.points, index)
     else:
-        gaussians(out, design, p, u, index)
+        squared_distances(out, design.points[u], design.points, index)
+        decay(out[: len(index)], design.gamma[p])
 
 
 def kernel_rows(design: Design, p: int, nodes: np.ndarray | list[int], columns: np.ndarray) -> np.ndarray:
@@ -105,11 +99,10 @@ def exact_scores(
         residual(scratch, design, p, support, weights)
         dots(out, scratch, design.points, index)
     else:
+        similarities(out, design, p, p, index)
         for i in range(len(index)):
-            score = similarity(design, p, p, index[i])
             for a in range(len(support)):
-                score -= weights[a] * similarity(design, p, support[a], index[i])
-            out[i] = score
+                out[i] -= weights[a] * similarity(design, p, support[a], index[i])
 
 
 @hot

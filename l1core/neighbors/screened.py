@@ -63,7 +63,7 @@ def screened_search(
     The points' spread must be about 1. Of equally near points the first comes first.
     """
     centre = central(points)
-    known = pack(points - centre, PAIRS_PAY)
+    known = pack(points, PAIRS_PAY, centre)
     # Clipping a far query brings it nearer, so its bounds stay valid.
     asked = known if targets is points else pack(np.clip(targets - centre, -1e9, 1e9), PAIRS_PAY)
     parts = parallel_map(

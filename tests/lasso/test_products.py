@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from l1core._numeric.products import PANEL, multiply, pack, unit_error
-from l1core.lasso.pruned.gram import correlations
+from l1core._numeric.loops import decay
+from l1core._numeric.products import FLOAT32, PANEL, multiply, pack, unit_error
+from l1core.lasso.pruned.gram import correlations, distance_errors, distances
 from l1core.lasso.pruned.stored import EXP_ERROR, _subtract_gaussian
-from l1core.lasso.pruned.workset import QUANTUM, _decay
 from l1core.neighbors.search import nearest, within
 
 
@@ -37,9 +37,21 @@ def test_the_stored_matrix_is_whole_and_its_bound_is_the_expected_one(seed, coar
     X = hard_points(seed)
     X /= np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300)
     stored = correlations(X, coarse)
-    matrix = stored.coarse * QUANTUM if coarse else stored.fine
+    matrix = stored.coarse * stored.unit if coarse else stored.fine
     assert abs(matrix[: len(X), : len(X)] - X @ X.T).max() <= stored.error
     assert stored.error < 4 * unit_error(X.shape[1], coarse)
+
+
+@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize("seed", range(10))
+def test_stored_distances_are_within_the_bound_that_was_planned_for(seed, coarse):
+    X = hard_points(seed)
+    X = X / np.ptp(X, axis=0).max() + 100 * (seed % 2)
+    stored, truth = distances(X, coarse), cdist(X, X, "sqeuclidean")
+    matrix = (stored.coarse * stored.unit if coarse else stored.fine)[: len(X), : len(X)]
+    assert matrix.min() >= 0
+    assert (abs(matrix - truth) <= stored.error + FLOAT32 * truth + 1e-37).all()
+    assert stored.error < 4 * distance_errors(X)[not coarse]
 
 
 @pytest.mark.parametrize("pairs", [False, True])
@@ -59,9 +71,23 @@ def test_wide_neighbours_are_those_of_plain_distances(monkeypatch, seed, pairs):
     assert sorted(zip(source, row, strict=True)) == list(zip(*np.nonzero(apart < radius), strict=True))
 
 
-def test_the_polynomials_are_as_close_to_exp_as_the_bounds_assume():
-    x = np.r_[np.linspace(0, 40, 20_001), 1e30]
-    quick = np.zeros(len(x), np.float32)
-    _subtract_gaussian(quick, x.astype(np.float32), np.float32(1), np.float32(-1))
-    assert abs(quick - np.exp(-x)).max() < EXP_ERROR / 2
-    assert abs([_decay(value) for value in x] - np.exp(-x)).max() < 1e-11
+@pytest.mark.parametrize("dtype", [np.int16, np.float32])
+def test_the_screens_exponential_is_as_close_as_its_bound_assumes(dtype):
+    squares, scores = np.arange(32_768).astype(dtype), np.zeros(32_768, np.float32)
+    _subtract_gaussian(scores, squares[None], np.zeros(1, np.int32), -np.ones(1, np.float32), 0.004)
+    assert abs(scores - np.exp(-0.004 * squares.astype(float))).max() < EXP_ERROR / 2
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 8, 9, 16, 20_001])
+def test_decay_is_exp_to_rounding_and_writes_nothing_else(count):
+    x = np.r_[np.geomspace(1e-9, 40, count), 5.0]
+    values = x.copy()
+    decay(values[:count], 0.7)
+    assert abs(values[:count] - np.exp(-0.7 * x[:count])).max(initial=0) < 4e-16
+    assert values[-1] == 5
+
+
+def test_decay_is_exactly_1_at_0_and_0_far_away():
+    values = np.repeat([0, 800, 1e200], 8)
+    decay(values, 1.0)
+    assert values.tolist() == [1] * 8 + [0] * 16

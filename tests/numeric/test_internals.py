@@ -1,6 +1,7 @@
 """What the package uses of numba and llvmlite beyond their stable interface. Check these before raising a bound."""
 
 import pkgutil
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -21,6 +22,20 @@ from l1core._numeric.jit import _digest, hot, kernel
         "numba.core.cpu:CPUTargetOptions._nrt",
         "numba.core.cpu:CPUTargetOptions.no_cfunc_wrapper",
         "numba.core.cpu:CPUTargetOptions.forceinline",
+        "numba.core.base:BaseContext.add_linking_libs",
+        "numba.core.base:BaseContext.call_internal",
+        "numba.core.cgutils:alloca_once_value",
+        "numba.core.cgutils:gep_inbounds",
+        "numba.core.cgutils:get_or_insert_function",
+        "numba.core.codegen:JITCodeLibrary.add_ir_module",
+        "numba.core.codegen:JITCodeLibrary._optimize_final_module",
+        "numba.core.codegen:JITCodeLibrary._finalize_final_module",
+        "numba.core.compiler:compile_extra",
+        "numba.core.compiler:Flags.no_compile",
+        "numba.core.imputils:impl_ret_borrowed",
+        "numba.core.typeconv:Conversion.safe",
+        "numba.core.typing.templates:AbstractTemplate",
+        "numba.core.typing.templates:AttributeTemplate",
         "numba.extending:models.PrimitiveModel",
         "llvmlite.binding:get_host_cpu_features",
         "llvmlite.ir:VectorType.as_pointer",
@@ -32,7 +47,7 @@ def test_an_internal_is_still_there(name):
 
 
 def test_the_cache_is_filed_under_the_qualified_name():
-    assert f"dot_{_digest(loops.__name__)}" in loops.dot._cache._impl.filename_base
+    assert f"dot_{_digest(loops.__name__)}" in loops.dot.entry._cache._impl.filename_base
 
 
 def test_hot_functions_have_no_runtime_to_allocate_with():
@@ -42,6 +57,34 @@ def test_hot_functions_have_no_runtime_to_allocate_with():
     assert kernel(allocate)() == 0
     with pytest.raises(TypingError, match="zeros"):
         hot(allocate)()
+
+
+class Inner(NamedTuple):
+    values: np.ndarray
+    step: int
+
+
+class Outer(NamedTuple):
+    inner: Inner
+    out: np.ndarray
+
+
+@kernel
+def running_total(outer):
+    for i in range(1, len(outer.out)):
+        outer.out[i] = outer.inner.values[i - 1] + outer.inner.step
+    return outer.inner.values
+
+
+def test_a_callee_reads_nested_tuples_whose_arrays_overlap_and_gets_no_entry_of_its_own():
+    def caller(size):
+        for step in range(1, 3):
+            values = np.zeros(size)
+            kept = running_total(Outer(Inner(values, step), values))
+        return kept
+
+    assert kernel(caller)(50).tolist() == list(range(0, 100, 2))
+    assert not running_total.entry.signatures
 
 
 def test_vectors_compute_what_numpy_does():

@@ -23,7 +23,7 @@ from l1core.lasso.design import Design, residual
 from l1core.lasso.jobs import UNFINISHED
 from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, wanted
 from l1core.lasso.pruned.shortlist import offer, pick_list, trim
-from l1core.lasso.pruned.workset import WorkSet, allocate, pick
+from l1core.lasso.pruned.workset import WEIGHT, WorkSet, allocate, pick
 
 TILE = 1024
 # Bytes of working sets that one thread may hold.
@@ -85,7 +85,7 @@ def open_block(design: Design, block: Block, live: int, surplus: int, floor: flo
     for b in block.live[:live]:
         ws = pick(block.sets, b)
         state = ws.state[0]
-        residual(ws.residual, design, state.node, ws.support[: state.active], ws.weight)
+        residual(ws.residual, design, state.node, ws.member[: state.active], ws.table[WEIGHT])
         copy(block.residuals[count], ws.residual)
         bar = floor * block.batch.lams[state.position, state.step] if state.breadth < n else -1.0
         block.live[count] = b
@@ -104,7 +104,7 @@ def screen_block(
 ) -> None:
     """Offer each live node the products of its vector with the candidates, plus that of any tails, as scores."""
     flip, n = np.float32(1 if design.positive else -1), len(design.ridge)
-    pack_rows(probes.packed, vectors, 0, len(vectors), probes.staging)
+    pack_rows(probes.packed, vectors, 0, probes.staging)
     for at in range(0, n, TILE):
         count, theirs = min(TILE, n - at), tails[at:]
         for top in range(0, len(vectors), PANEL):
@@ -164,7 +164,7 @@ class BlockScreen:
 
     def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
         size = min(len(batch.todo), max(1, BLOCK_MEMORY // (8 * active * (active + members))))
-        sets = allocate(size, active, members, design.points.shape[1], self.surplus)
+        sets = allocate(design, size, active, members, self.surplus)
         residuals = np.empty_like(sets.residual)
         for first in range(0, len(batch.todo), size):
             todo = batch.todo[first : first + size]

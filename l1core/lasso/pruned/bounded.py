@@ -29,7 +29,7 @@ from l1core.lasso.pruned.blocks import (
 )
 from l1core.lasso.pruned.rounds import advance, open_list, wanted
 from l1core.lasso.pruned.shortlist import select, trim
-from l1core.lasso.pruned.workset import pick
+from l1core.lasso.pruned.workset import WEIGHT, pick
 
 POOL_RANK, POOL, POOL_ROUNDS = 64, 512, 4
 RANKS = (64, 96, 128, 160, 192, 256, 384, 512)
@@ -50,10 +50,10 @@ def _warm_start(design: Design, block: Block, heads: np.ndarray, tails: np.ndarr
         members, scores = scratch.candidate[: short.size[0]], scratch.scores
         copy(members, short.candidate[: len(members)])
         for _ in range(POOL_ROUNDS):
-            support, admissions = ws.support[: state.active], state.admissions
-            residual(ws.residual, design, state.node, support, ws.weight)
+            support, admissions = ws.member[: state.active], state.admissions
+            residual(ws.residual, design, state.node, support, ws.table[WEIGHT])
             copy(head, heads[state.node])
-            copy(scratch.weights, ws.weight[: len(support)])
+            copy(scratch.weights, ws.table[WEIGHT, : len(support)])
             subtract_rows(head, heads, support, scratch.weights)
             tail = max(dot(ws.residual, ws.residual) - dot(head, head), 0.0) ** 0.5
             dots(scores, head, heads, members)

@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 
 from l1core._numeric.jit import hot
-from l1core._numeric.products import FLOAT32, FLOAT64, PANEL, Packed, multiply, pack
+from l1core._numeric.loops import squared_distances
+from l1core._numeric.products import FLOAT64, PANEL, Packed, multiply, pack, unit_error
 from l1core._numeric.vectors import aligned, mirror_square
 from l1core._numeric.work import parallel_map, split_rows
-from l1core.lasso.design import Design
-from l1core.lasso.pruned.workset import NOTHING_STORED, QUANTUM, Stored
+from l1core.lasso.pruned.workset import NOTHING_STORED, Stored
 
 BAND, TILE = 128, 128
 PAGE = 4096
+# An int16 matrix counts the largest possible entry as this many units.
+LEVELS = 32700
 
 
 def _allocate(n: int, dtype: Any) -> np.ndarray:
@@ -35,52 +37,89 @@ def _mirror(matrix: np.ndarray, top: int, bottom: int, left: int, right: int) ->
 
 
 @hot
-def _correlate(matrix: np.ndarray, packed: Packed, start: int, tile: np.ndarray) -> None:
+def _fill_band(
+    matrix: np.ndarray, packed: Packed, start: int, tile: np.ndarray, scale: np.float32, offsets: np.ndarray
+) -> None:
+    """Write ``scale * product + offsets[i] + offsets[j]`` for a band of rows.
+
+    A negative scale makes squared distances, which rounding must not take below 0.
+    """
     n, coarse = len(matrix), matrix.itemsize == 2
-    end = min(start + BAND, n)
+    end, least = min(start + BAND, n), np.float32(0 if scale < 0 else -2 * LEVELS)
     for left in range(start, n, TILE):
         right = min(left + TILE, n)
         for top in range(start, min(end, right), PANEL):
             first = max(left, top)
             multiply(tile, packed, top, packed, first, right - first)
             for r in range(PANEL):
-                row, products = matrix[top + r, first:right], tile[r]
+                row, products, own, theirs = (
+                    matrix[top + r, first:right],
+                    tile[r],
+                    offsets[top + r],
+                    offsets[first:],
+                )
                 for j in range(len(row)):
-                    row[j] = np.rint(products[j] * np.float32(1 / QUANTUM)) if coarse else products[j]
+                    entry = scale * products[j] + (own + theirs[j])
+                    row[j] = np.rint(max(entry, least)) if coarse else entry
         _mirror(matrix, start, end, left, right)
+
+
+def _products(packed: Packed, dtype: Any, scale: float, offsets: np.ndarray) -> tuple[np.ndarray, float]:
+    """The matrix that `_fill_band` describes, and a bound on the error of a product."""
+    matrix = _allocate(len(offsets), dtype)
+    offsets = np.r_[offsets, np.zeros(PANEL)].astype(np.float32)
+
+    def fill(start: int) -> None:
+        _fill_band(matrix, packed, start, aligned((PANEL, TILE), np.float32), np.float32(scale), offsets)
+
+    parallel_map(fill, range(0, len(matrix), BAND))
+    return matrix, float(2 * packed.errors.max() * packed.lengths.max())
 
 
 def correlations(points: np.ndarray, coarse: bool) -> Stored:
     """The products of points no longer than 1."""
-    packed, matrix = pack(points, coarse), _allocate(len(points), np.int16 if coarse else np.float32)
-    bands = range(0, len(matrix), BAND)
-    parallel_map(lambda start: _correlate(matrix, packed, start, aligned((PANEL, TILE), np.float32)), bands)
-    error = float(2 * packed.errors.max() * packed.lengths.max())
+    packed, offsets = pack(points, coarse), np.zeros(len(points))
     if coarse:
-        return NOTHING_STORED._replace(coarse=matrix, error=error + QUANTUM / 2 + 2 * FLOAT32)
+        matrix, error = _products(packed, np.int16, LEVELS, offsets)
+        return NOTHING_STORED._replace(coarse=matrix, unit=1 / LEVELS, error=error + 0.51 / LEVELS)
+    matrix, error = _products(packed, np.float32, 1, offsets)
     return NOTHING_STORED._replace(fine=matrix, error=error)
 
 
-def distance_error(design: Design) -> float:
-    """A bound on the error of a Gaussian similarity that comes from a stored squared distance."""
-    reach = np.square(np.ptp(design.points, axis=0)).sum()
-    if not 1e-30 < design.gamma.min() <= design.gamma.max() < 1e30:
-        return 1.0
-    return float(2 * FLOAT32 + 4 * (design.points.shape[1] + 3) * FLOAT64 * reach * design.gamma.max())
+def _about_centre(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of some of the points, and each point's squared distance from it."""
+    centre, squares = points[:: max(1, len(points) // 200)].mean(axis=0), np.empty(len(points))
+    squared_distances(squares, centre, points, np.arange(len(points), dtype=np.int32))
+    return centre, squares
 
 
-def squared_distances(design: Design) -> Stored:
-    """The squared distances between a Gaussian design's points."""
-    points, n = design.points - design.points.mean(axis=0), len(design.points)
-    squares, matrix = np.einsum("ij,ij->i", points, points), _allocate(n, np.float32)
+def _fine_error(points: np.ndarray, squares: np.ndarray) -> float:
+    return float(4 * (points.shape[1] + 3) * FLOAT64 * squares.max())
+
+
+def distance_errors(points: np.ndarray) -> tuple[float, float]:
+    """About the ``error`` that `distances` would have, coarse and fine."""
+    _, squares = _about_centre(points)
+    return (2 * unit_error(points.shape[1], True) + 2 / LEVELS) * squares.max(), _fine_error(points, squares)
+
+
+def distances(points: np.ndarray, coarse: bool) -> Stored:
+    """The squared distances between points whose spread is about 1."""
+    centre, squares = _about_centre(points)
+    if coarse:
+        unit = max(4 * float(squares.max()), 1e-20) / LEVELS
+        matrix, error = _products(pack(points, True, centre), np.int16, -2 / unit, squares / unit)
+        return NOTHING_STORED._replace(coarse=matrix, unit=unit, error=2 * error + 0.51 * unit)
+    centred, n = points - centre, len(points)
+    matrix = _allocate(n, np.float32)
 
     def fill(start: int) -> None:
         end = min(start + 2 * BAND, n)
-        exact = -2 * points[start:end] @ points[start:].T
+        exact = -2 * centred[start:end] @ centred[start:].T
         exact += squares[start:]
         exact += squares[start:end, None]
         np.maximum(exact, 0, out=matrix[start:end, start:n], casting="same_kind")
         _mirror(matrix, start, end, start, len(matrix))
 
     parallel_map(fill, range(0, n, 2 * BAND))
-    return NOTHING_STORED._replace(fine=matrix, error=distance_error(design))
+    return NOTHING_STORED._replace(fine=matrix, error=_fine_error(points, squares))

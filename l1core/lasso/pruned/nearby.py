@@ -13,7 +13,7 @@ from l1core.lasso.design import Design, exact_scores
 from l1core.lasso.jobs import UNFINISHED
 from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, total_weight, wanted
 from l1core.lasso.pruned.shortlist import select
-from l1core.lasso.pruned.workset import WorkSet, allocate, pick
+from l1core.lasso.pruned.workset import WEIGHT, WorkSet, allocate, pick
 
 FAN = 32
 
@@ -42,7 +42,7 @@ class NearbyScreen(NamedTuple):
         return cls(order, points, *boxes)
 
     def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
-        sets = allocate(1, active, members, design.points.shape[1])
+        sets = allocate(design, 1, active, members)
         _solve(design, self, sets, batch)
         return sets.state
 
@@ -80,7 +80,7 @@ def _reach(design: Design, ws: WorkSet, lam: float) -> float:
     if design.positive:
         return max(-math.log(lam), 0.0) / design.gamma[p]
     for a in range(ws.state[0].active):
-        spread = max(spread, squared_distance(design.points[p], design.points[ws.support[a]]))
+        spread = max(spread, squared_distance(design.points[p], design.points[ws.member[a]]))
     clearance = max(math.log(2 * total_weight(ws) / lam), 0.0) / design.gamma[p]
     return (math.sqrt(spread) + math.sqrt(clearance)) ** 2
 
@@ -94,7 +94,9 @@ def _solve(design: Design, screen: NearbyScreen, sets: WorkSet, batch: Batch) ->
         begin(ws, batch, i)
         while not batch.stop[0] and open_list(ws, wanted(design, ws), -1e30 if design.positive else lam / 2):
             near = found[: _within(screen, design.points[p], _reach(design, ws, lam), found)]
-            exact_scores(exact, design, p, ws.support[: ws.state[0].active], ws.weight, near, ws.residual)
+            exact_scores(
+                exact, design, p, ws.member[: ws.state[0].active], ws.table[WEIGHT], near, ws.residual
+            )
             copy(scores, exact[: len(near)])
             if len(near) > ws.short.size[1]:
                 ws.short.bar[0] = lam / 2

@@ -10,16 +10,24 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core._numeric.jit import hot, inlined
-from l1core._numeric.products import FLOAT64
-from l1core._numeric.vectors import aligned
+from l1core._numeric.loops import decay, squared_distances
+from l1core._numeric.products import FLOAT32, FLOAT64
+from l1core._numeric.vectors import absolute, add_product, aligned, fill, load, store, sum_lanes
 from l1core.lasso.bounds import UNKNOWN
-from l1core.lasso.design import Design, exact_scores, gaussians, is_candidate, magnitude, ridge_of
+from l1core.lasso.design import Design, exact_scores, is_candidate, magnitude, ridge_of, similarities
 from l1core.lasso.jobs import Rows
 from l1core.lasso.pruned.shortlist import OVERSHOOT
 from l1core.lasso.pruned.workset import (
     FULL,
+    OLD_SCORE,
+    OLD_WEIGHT,
+    SCORE,
+    SHIFT,
+    SPARE,
     STUCK,
+    WEIGHT,
     WorkSet,
+    combine,
     optimise,
     replace_idle,
     stationarity_gap,
@@ -65,24 +73,29 @@ def allocate_scratch(n: int) -> Scratch:
 def begin(ws: WorkSet, batch: Batch, i: int) -> None:
     state = ws.state[0]
     state.node, state.position, state.step = batch.nodes[i], i, 0
-    _restart(ws, ws.stored.error)
+    _restart(ws, ws.stored.error == 0)
 
 
 @inlined
-def _restart(ws: WorkSet, rounding: float) -> None:
+def _restart(ws: WorkSet, exact: bool) -> None:
     state = ws.state[0]
     state.members = state.active = state.rounds = state.polishes = 0
-    state.exact, state.rounding = rounding == 0, max(rounding, 8 * FLOAT64)
-    state.outside, state.error, state.breadth = UNKNOWN, 0.0, 1
+    state.exact, state.outside, state.error, state.breadth = exact, UNKNOWN, 0.0, 1
+
+
+@inlined
+def stored_error(design: Design, ws: WorkSet) -> float:
+    """A bound on the error in an entry of the node's K that is read from the stored matrix."""
+    return ws.stored.error * (design.gamma[ws.state[0].node] if design.gaussian else 1.0) + 2 * FLOAT32
 
 
 @inlined
 def total_weight(ws: WorkSet) -> float:
     """1 + |w|_1, which scales the rounding error of a score."""
-    total = 1.0
-    for a in range(ws.state[0].active):
-        total += abs(ws.weight[a])
-    return total
+    total = fill(0.0)
+    for at in range(0, ws.state[0].active, 8):
+        total = total + absolute(load(ws.table[WEIGHT], at), False)
+    return 1 + sum_lanes(total)
 
 
 @inlined
@@ -101,33 +114,43 @@ def open_list(ws: WorkSet, length: int, bar: float) -> bool:
 
 
 @inlined
-def _gaussian_scores(design: Design, ws: WorkSet) -> None:
-    """Four of the support stay in the cache while the members go by, and a pair within it is measured once."""
-    state, entries = ws.state[0], ws.spare
-    p, k = state.node, state.active
-    gaussians(ws.score, design, p, p, ws.member[: state.members])
+def _measure_columns(design: Design, ws: WorkSet) -> None:
+    """Compute a Gaussian working set's K from the points.
+
+    Four of the support stay in the cache while the members go by, and a pair within it is measured once.
+    """
+    state, entries, columns = ws.state[0], ws.table[SPARE], ws.columns
+    k = state.active
     for first in range(0, k, 4):
-        group = ws.support[first : min(first + 4, k)]
-        for b in range(state.members):
-            if b < first + 4 or b >= k:
-                gaussians(entries, design, p, ws.member[b], group)
-                for j in range(len(group)):
-                    ws.score[b] -= ws.weight[first + j] * entries[j]
-                    if b < first:
-                        ws.score[first + j] -= ws.weight[b] * entries[j]
+        group = ws.member[first : min(first + 4, k)]
+        for b in range(first, state.members):
+            squared_distances(entries, design.points[ws.member[b]], design.points, group)
+            for j in range(len(group)):
+                columns[first + j, b] = entries[j]
+    for a in range(k):
+        decay(columns[a, a : state.members], design.gamma[state.node])
+        columns[a, a] += ridge_of(design, state.node, ws.member[a])
+        for b in range(a):
+            columns[a, b] = columns[b, a]
+    state.precise = True
 
 
 @hot
 def _rescore(design: Design, ws: WorkSet) -> None:
-    """Score all members afresh in float64, once `replace_idle` has put the support first."""
-    state = ws.state[0]
-    p, k = state.node, state.active
+    """Score all members afresh in float64."""
+    state, score, weight, shift = ws.state[0], ws.table[SCORE], ws.table[WEIGHT], ws.table[SHIFT]
+    p, support, members = state.node, ws.member[: state.active], ws.member[: state.members]
     if design.gaussian:
-        _gaussian_scores(design, ws)
+        if not state.precise:
+            _measure_columns(design, ws)
+        similarities(score, design, p, p, members)
+        combine(shift, ws, weight)
+        for at in range(0, len(members), 8):
+            store(score, at, load(score, at) - load(shift, at))
     else:
-        exact_scores(ws.score, design, p, ws.support[:k], ws.weight, ws.member[: state.members], ws.residual)
-    for a in range(k):
-        ws.score[ws.place[a]] -= ridge_of(design, p, ws.support[a]) * ws.weight[a]
+        exact_scores(score, design, p, support, weight, members, ws.residual)
+        for a in range(len(support)):
+            score[a] -= ridge_of(design, p, support[a]) * weight[a]
     state.error = FLOAT64 * total_weight(ws)
 
 
@@ -135,14 +158,13 @@ def _rescore(design: Design, ws: WorkSet) -> None:
 def _polish(design: Design, ws: WorkSet, lam: float) -> None:
     """Rescore the members that rounding leaves in doubt, and let go of the others."""
     state, short, kept = ws.state[0], ws.short, 0
-    for i in range(state.members):
-        if ws.free[i]:
-            most = magnitude(design, ws.score[i]) + state.error
-            if most > lam - state.error:
-                short.candidate[kept], short.score[kept] = ws.member[i], ws.score[i]
-                kept += 1
-            else:
-                state.outside = max(state.outside, most)
+    for i in range(state.active, state.members):
+        most = magnitude(design, ws.table[SCORE, i]) + state.error
+        if most > lam - state.error:
+            short.candidate[kept] = ws.member[i]
+            kept += 1
+        else:
+            state.outside = max(state.outside, most)
     replace_idle(design, ws, short.candidate[:kept], short.score)
     _rescore(design, ws)
     state.polishes += 1
@@ -154,21 +176,19 @@ def _solve_working_set(design: Design, ws: WorkSet, lam: float) -> tuple[int, fl
 
     No score changes by more than the residual does, and the square of that is (w - w0).(score0 - score).
     """
-    state = ws.state[0]
-    old_score, old_weight = ws.before[0, : state.members], ws.before[1, : state.members]
-    for i in range(state.members):
-        old_score[i], old_weight[i] = ws.score[i], 0.0
-    for a in range(state.active):
-        old_weight[ws.place[a]] = ws.weight[a]
+    state, table = ws.state[0], ws.table
+    for at in range(0, state.members, 8):
+        store(table[OLD_SCORE], at, load(table[SCORE], at))
+        store(table[OLD_WEIGHT], at, load(table[WEIGHT], at))
     outcome = optimise(design, ws, lam, max(TOLERANCE * lam, FLOAT64 * total_weight(ws)))
-    for a in range(state.active):
-        old_weight[ws.place[a]] -= ws.weight[a]
-    moved = squared = 0.0
-    for i in range(state.members):
-        moved += abs(old_weight[i])
-        squared += old_weight[i] * (ws.score[i] - old_score[i])
-    state.error += state.rounding * moved
-    state.outside += math.sqrt(max(squared, 0.0) + state.rounding * moved * moved)
+    moves = squares = fill(0.0)
+    for at in range(0, state.members, 8):
+        move = load(table[WEIGHT], at) - load(table[OLD_WEIGHT], at)
+        moves = moves + absolute(move, False)
+        squares = add_product(squares, move, load(table[OLD_SCORE], at) - load(table[SCORE], at))
+    moved, rounding = sum_lanes(moves), 8 * FLOAT64 if state.precise else stored_error(design, ws)
+    state.error += rounding * moved
+    state.outside += math.sqrt(max(sum_lanes(squares), 0.0) + rounding * moved * moved)
     state.rounds += 1
     return outcome, moved
 
@@ -183,10 +203,10 @@ def _record(design: Design, ws: WorkSet, batch: Batch) -> None:
     column, weight, batch.rows.length[row] = batch.rows.column[row], batch.rows.weight[row], state.active
     for a in range(state.active):
         at = a
-        while at > 0 and column[at - 1] > ws.support[a]:
+        while at > 0 and column[at - 1] > ws.member[a]:
             column[at], weight[at] = column[at - 1], weight[at - 1]
             at -= 1
-        column[at], weight[at] = ws.support[a], ws.weight[a]
+        column[at], weight[at] = ws.member[a], ws.table[WEIGHT, a]
     state.step += 1
     state.rounds = state.polishes = 0
 
@@ -196,15 +216,16 @@ def _take_list(design: Design, ws: WorkSet, batch: Batch) -> bool:
     """Make the listed candidates the idle members; False if they do not fit."""
     state, short, taken, kept = ws.state[0], ws.short, batch.scratch.taken, 0
     for a in range(state.active):
-        taken[ws.support[a]] = True
+        taken[ws.member[a]] = True
     for j in range(short.size[0]):
         u = short.candidate[j]
         short.candidate[kept], short.score[kept] = u, short.score[j]
         kept += is_candidate(design, state.node, u) & (not taken[u])
     for a in range(state.active):
-        taken[ws.support[a]] = False
-    if state.active + kept > len(ws.member) - 8:
+        taken[ws.member[a]] = False
+    if state.active + kept > len(ws.member):
         return False
+    state.precise = state.exact
     replace_idle(design, ws, short.candidate[:kept], short.score)
     return True
 
@@ -232,7 +253,7 @@ def advance(design: Design, ws: WorkSet, margin: float, batch: Batch) -> bool:
         if outcome == FULL:
             return False
         if not state.exact and (outcome == STUCK or state.polishes > MAX_POLISHES):
-            _restart(ws, 0.0)  # too ill-conditioned for the stored matrix
+            _restart(ws, True)  # too ill-conditioned for the stored matrix
             return True
         if state.rounds >= MAX_ROUNDS:
             _record(design, ws, batch)

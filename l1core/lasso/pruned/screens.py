@@ -13,7 +13,7 @@ from l1core.lasso.problem import Problem
 from l1core.lasso.pruned.blocks import BlockScreen, Candidates
 from l1core.lasso.pruned.bounded import BoundedScreen, paying_rank
 from l1core.lasso.pruned.chunks import Screen, solve_chunk
-from l1core.lasso.pruned.gram import correlations, distance_error, squared_distances
+from l1core.lasso.pruned.gram import correlations, distance_errors, distances
 from l1core.lasso.pruned.nearby import NearbyScreen
 from l1core.lasso.pruned.stored import StoredScreen
 
@@ -23,6 +23,8 @@ MEMORY = 512 << 20
 BOUND_NODES, BOUND_COLUMNS, PILOT = 8192, 128, 24
 # int16 is used while its rounding is under this share of lambda.
 COARSE_SHARE = 0.02
+# Under the Gaussian kernel the rounding grows as a node's width narrows, and the narrowest may have this share.
+NARROWEST_SHARE = 0.1
 
 
 class Plan(NamedTuple):
@@ -33,15 +35,30 @@ class Plan(NamedTuple):
     rank: int = 0
 
 
+def _storable(design: Design, coarse: bool, memory: int) -> bool:
+    n = len(design.ridge)
+    return (2 if coarse else 4) * n * n <= memory and len(design.points) == n
+
+
+def _gaussian_plan(design: Design, lam: float, memory: int) -> Plan:
+    gamma = design.gamma
+    in_range = 1e-30 < gamma.min() <= gamma.max() < 1e30  # of float32
+    if design.points.shape[1] > 4 and in_range and _storable(design, True, memory):
+        coarse_error, fine_error = distance_errors(design.points)
+        if PAIRS_PAY and 1e-4 + gamma.max() * coarse_error < NARROWEST_SHARE * lam:
+            return Plan("stored", coarse=True)
+        if _storable(design, False, memory) and 1e-4 + gamma.max() * fine_error < lam / 20:
+            return Plan("stored")
+    return Plan("nearby")
+
+
 def choose_screen(design: Design, nodes: np.ndarray, lam: float, memory: int) -> Plan:
     """Choose by the data's shape and the smallest lambda."""
-    n, columns = len(design.ridge), design.points.shape[1]
-    coarse = PAIRS_PAY and not design.gaussian and unit_error(columns, True) < COARSE_SHARE * lam
-    storable = (2 if coarse else 4) * n * n <= memory and len(design.points) == n
     if design.gaussian:
-        return Plan(
-            "stored" if storable and columns > 4 and 1e-4 + distance_error(design) < lam / 20 else "nearby"
-        )
+        return _gaussian_plan(design, lam, memory)
+    n, columns = len(design.ridge), design.points.shape[1]
+    coarse = PAIRS_PAY and unit_error(columns, True) < COARSE_SHARE * lam
+    storable = _storable(design, coarse, memory)
     if storable and columns > 32 and unit_error(columns, coarse) < lam / 20:
         return Plan("stored", coarse)
     if min(n, len(nodes)) < BOUND_NODES or columns < BOUND_COLUMNS:
@@ -57,8 +74,7 @@ def choose_screen(design: Design, nodes: np.ndarray, lam: float, memory: int) ->
 def _build(plan: Plan, design: Design) -> Screen:
     name, coarse, rank = plan
     if name == "stored":
-        stored = squared_distances(design) if design.gaussian else correlations(design.points, coarse)
-        return StoredScreen(stored)
+        return StoredScreen((distances if design.gaussian else correlations)(design.points, coarse))
     if name == "nearby":
         return NearbyScreen.build(design)
     if name == "bounded":

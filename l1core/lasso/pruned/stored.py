@@ -5,40 +5,64 @@ from dataclasses import dataclass
 import numpy as np
 
 from l1core._numeric.jit import hot, inlined
-from l1core._numeric.loops import STREAMS, copy, subtract_rows
+from l1core._numeric.loops import LOG2_E, STREAMS, copy, subtract_rows
 from l1core._numeric.products import FLOAT32, put_sums
-from l1core._numeric.vectors import add_product, broadcast, deinterleave, fill, interleave, zeros
+from l1core._numeric.vectors import (
+    add_product,
+    broadcast,
+    deinterleave,
+    exp2,
+    fill,
+    interleave,
+    load,
+    load_floats,
+    store,
+    zeros,
+)
 from l1core.lasso.design import Design
 from l1core.lasso.jobs import UNFINISHED
-from l1core.lasso.pruned.rounds import Batch, Scratch, advance, begin, open_list, total_weight, wanted
+from l1core.lasso.pruned.rounds import (
+    Batch,
+    Scratch,
+    advance,
+    begin,
+    open_list,
+    stored_error,
+    total_weight,
+    wanted,
+)
 from l1core.lasso.pruned.shortlist import offer, trim
-from l1core.lasso.pruned.workset import QUANTUM, Stored, WorkSet, allocate, pick
+from l1core.lasso.pruned.workset import WEIGHT, Stored, WorkSet, allocate, pick
 
-EXP_ERROR = 2e-5
+EXP_ERROR = 1e-5
 
 
 @hot
-def _subtract_gaussian(out: np.ndarray, squares: np.ndarray, gamma: np.float32, weight: np.float32) -> None:
-    """``out -= weight * exp(-gamma * squares)`` to within EXP_ERROR; a polynomial vectorises and exp does not."""
-    f = np.float32
-    for i in range(len(out)):
-        x = min(gamma * squares[i], f(16)) * f(-1 / 16)
-        y = f(1) + x * (f(1) + x * (f(1 / 2) + x * (f(1 / 6) + x * f(1 / 24))))
-        for _ in range(4):
-            y *= y
-        out[i] -= weight * y
+def _subtract_gaussian(
+    scores: np.ndarray, squares: np.ndarray, rows: np.ndarray, weights: np.ndarray, gamma: float
+) -> None:
+    """``scores -= weights @ exp(-gamma * squares[rows])``, each exponential to within EXP_ERROR."""
+    rate = fill(np.float32(-gamma * LOG2_E))
+    for at in range(0, len(scores), 32):
+        s0, s1 = load(scores, at), load(scores, at + 16)
+        for a in range(len(rows)):
+            row, weight = squares[np.uint32(rows[a])], fill(-weights[a])
+            s0 = add_product(s0, weight, exp2(rate * load_floats(row, at)))
+            s1 = add_product(s1, weight, exp2(rate * load_floats(row, at + 16)))
+        store(scores, at, s0)
+        store(scores, at + 16, s1)
 
 
 @inlined
 def _subtract_coarse(
     scores: np.ndarray,
-    matrix: np.ndarray,
+    stored: Stored,
     rows: np.ndarray,
     weights: np.ndarray,
     pairs: np.ndarray,
     onto: bool,
 ) -> float:
-    """Write or add ``-weights @ matrix[rows]``, two rows to a multiplication; return what rounding may cost.
+    """Write or add ``-weights @ stored[rows]``, two rows to a multiplication; return what rounding may cost.
 
     The weights become int16, on a scale at which no sum can overflow int32.
     """
@@ -50,7 +74,7 @@ def _subtract_coarse(
         whole = np.int32(np.rint(-weights[a] / unit))
         pairs[a // 2] = pairs[a // 2] | whole << 16 if a % 2 else whole & 0xFFFF
         lost += abs(whole * unit + weights[a])
-    scale = fill(np.float32(unit * QUANTUM))
+    matrix, scale = stored.coarse, fill(np.float32(unit * stored.unit))
     for at in range(0, len(scores), 64):
         s0 = s1 = s2 = s3 = zeros(pairs)
         for a in range(0, len(rows), 2):
@@ -79,23 +103,23 @@ def _score(design: Design, ws: WorkSet, scratch: Scratch) -> float:
     """
     k, coarse, fine, scores = ws.state[0].active, ws.stored.coarse, ws.stored.fine, scratch.scores
     rows, pairs, weights = scratch.candidate[: k + 1], scratch.candidate[k + 1 :], scratch.weights[: k + 1]
-    copy(rows, ws.support[:k])
-    copy(weights, ws.weight[:k])
+    copy(rows, ws.member[:k])
+    copy(weights, ws.table[WEIGHT, :k])
     rows[k], weights[k] = ws.state[0].node, -1
     rounding = ((k + 4) * FLOAT32 + (EXP_ERROR if design.gaussian else 0.0)) * total_weight(ws)
-    if len(coarse):
-        for a in range(0, k + 1, STREAMS):
-            rounding += _subtract_coarse(
-                scores, coarse, rows[a : a + STREAMS], weights[a : a + STREAMS], pairs, a > 0
-            )
-        return rounding
-    scores[:] = 0
-    if design.gaussian:
-        gamma = np.float32(design.gamma[ws.state[0].node])
-        for a in range(k + 1):
-            _subtract_gaussian(scores, fine[rows[a]], gamma, weights[a])
-    else:
-        subtract_rows(scores, fine, rows, weights)
+    if design.gaussian or len(fine):
+        scores[:] = 0
+    gamma = design.gamma[ws.state[0].node] * ws.stored.unit
+    for a in range(0, k + 1, STREAMS):
+        some, theirs = rows[a : a + STREAMS], weights[a : a + STREAMS]
+        if design.gaussian and len(fine):
+            _subtract_gaussian(scores, fine, some, theirs, gamma)
+        elif design.gaussian:
+            _subtract_gaussian(scores, coarse, some, theirs, gamma)
+        elif len(fine):
+            subtract_rows(scores, fine, some, theirs)
+        else:
+            rounding += _subtract_coarse(scores, ws.stored, some, theirs, pairs, a > 0)
     return rounding
 
 
@@ -105,7 +129,7 @@ def _solve(design: Design, sets: WorkSet, batch: Batch) -> None:
     for i in batch.todo:
         begin(ws, batch, i)
         while not batch.stop[0]:
-            margin = ws.stored.error * total_weight(ws) + _score(design, ws, batch.scratch)
+            margin = stored_error(design, ws) * total_weight(ws) + _score(design, ws, batch.scratch)
             if not open_list(ws, wanted(design, ws), batch.lams[i, -1] / 2 - margin):
                 break
             offer(ws.short, batch.scratch.scores[: len(design.ridge)], 0, design.positive)
@@ -122,6 +146,6 @@ class StoredScreen:
     capacity = 48
 
     def solve(self, design: Design, batch: Batch, active: int, members: int) -> np.ndarray:
-        sets = allocate(1, active, members, design.points.shape[1])._replace(stored=self.stored)
+        sets = allocate(design, 1, active, members)._replace(stored=self.stored)
         _solve(design, sets, batch)
         return sets.state
