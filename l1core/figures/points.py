@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from l1core.data.cells import headings
 from l1core.data.dataset import Dataset
 from l1core.figures import style
 from l1core.figures.plot import Edges, Key, Plot
+from l1core.figures.thumbnails import typical_row
 
 LEGEND_CLASSES = 20
 LEVELS = 20
@@ -18,6 +21,7 @@ VALUE_KEYS = tuple(
     Key(text, colour, "●", 0)
     for text, (_, colour) in zip(("negative", "zero", "positive"), style.DIVERGING, strict=True)
 )
+_hover_texts: WeakKeyDictionary[Dataset, tuple[str, ...]] = WeakKeyDictionary()
 
 
 def has_classes(data: Dataset) -> bool:
@@ -59,11 +63,13 @@ class Map:
     """A data set's points at the (N, 2) positions ``xy``.
 
     ``projection`` names how the positions were made, and is empty if they are the data's own coordinates.
+    Maps of one ``family`` are layouts of the same points, between which these glide.
     """
 
     data: Dataset
     xy: np.ndarray
     projection: str = ""
+    family: str = ""
 
     @property
     def keys(self) -> tuple[Key, ...]:
@@ -84,25 +90,27 @@ class Map:
     def at(self) -> tuple[np.ndarray, np.ndarray]:
         return self.place(self.xy)
 
-    @cached_property
+    @property
     def hover(self) -> tuple[str, ...]:
-        classes = (*(f" · {name}" for name in self.data.classes), "")
-        names = zip(self.data.ids, self.data.y, strict=True)
-        return tuple(style.literal(f"{self.data.id_name} {name}{classes[c]}") for name, c in names)
+        if self.data not in _hover_texts:
+            _hover_texts[self.data] = tuple(map(style.literal, headings(self.data, range(len(self.data)))))
+        return _hover_texts[self.data]
 
     @cached_property
     def space(self) -> str:
-        return hashlib.sha1(self.at[0].tobytes() + self.at[1].tobytes()).hexdigest()[:12]
+        return self.family or hashlib.sha1(self.at[0].tobytes() + self.at[1].tobytes()).hexdigest()[:12]
 
     @cached_property
     def layout(self) -> dict[str, Any]:
-        x, y = ({"visible": False, "range": [float(v.min()) - 0.07, float(v.max()) + 0.07]} for v in self.at)
+        # A family shares its axes, or the picture would jump before it glides.
+        ends = [(-1.0, 1.0) if self.family else (float(v.min()), float(v.max())) for v in self.at]
+        x, y = ({"visible": False, "range": [low - 0.07, high + 0.07]} for low, high in ends)
         return style.layout(x, y | {"scaleanchor": "x"})
 
     @property
     def size(self) -> float:
         """A marker size that suits the number of points."""
-        return round(float(np.clip(45 / len(self.xy) ** 0.31, 2.5, 11)), 1)
+        return round(float(np.clip(45 / len(self.xy) ** 0.31, 1.4, 11)), 1)
 
     def markers(self, marker: dict[str, Any]) -> dict[str, Any]:
         """All points, as the trace that answers clicks."""
@@ -125,12 +133,26 @@ class Map:
 
     @property
     def truth_keys(self) -> tuple[Key, ...]:
-        return (*self.keys, *class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else ""))
+        return class_keys(self.data.classes, "no label" if (self.data.y < 0).any() else "")
+
+    @property
+    def pictured_keys(self) -> tuple[Key, ...]:
+        """`truth_keys` with a picture of each class, if the rows are pictures and the classes are few."""
+        keys = list(self.truth_keys)
+        if self.data.image_shape and len(self.data.classes) <= len(style.COLOURS):
+            for c in np.unique(self.data.y[self.data.y >= 0]).tolist():
+                keys[c] = keys[c]._replace(row=typical_row(self.data, np.flatnonzero(self.data.y == c)))
+        return tuple(keys)
 
     def outlined(self, rows: np.ndarray, labels: np.ndarray, grow: float = 7) -> dict[str, Any]:
         """Some points drawn large, with an outline, over the others."""
         marker = class_marker(labels) | {"line": {"width": 1.5, "color": style.INK}}
-        return style.dots(self.at[0][rows], self.at[1][rows], marker.pop("color"), self.size + grow, **marker)
+        return self.some(rows, marker.pop("color"), grow, **marker)
+
+    def some(self, rows: np.ndarray, colour: Any, grow: float, **marker: Any) -> dict[str, Any]:
+        """Larger markers on some of the points, which follow them as they glide."""
+        trace = style.dots(self.at[0][rows], self.at[1][rows], colour, self.size + grow, **marker)
+        return trace | {"customdata": rows.astype(np.uint32)}
 
     def edges(self, pairs: np.ndarray, colour: str, width: float = 1.0) -> Edges:
         return Edges(*self.at, pairs.astype(np.uint16 if len(self.xy) < 2**16 else np.uint32), colour, width)

@@ -12,11 +12,13 @@ COLOURS = (
     "#1f7fc4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#a2683a", "#8a6fd1", "#a8a832", "#44aa99", "#d55e00",
 )  # fmt: skip
 BLUE, ORANGE, GREEN, PINK = COLOURS[:4]
-ALERT = "#e0245e"
+ALERT, EDGE = "#e0245e", "#76818f"
 # Plotly's symbol numbers, and characters that look like them.
 SYMBOLS = (0, 1, 5, 2, 6, 3, 4, 17, 7, 8)
 GLYPHS = "●■▲◆▼✚✖★◀▶"
 DIVERGING = ((0, BLUE), (0.5, "#c9ced6"), (1, ORANGE))
+# From low to high, with both ends legible on light and dark.
+RISING = ((0, "#5b3fa8"), (0.25, "#2f7fc1"), (0.5, "#21a694"), (0.75, "#8fc23e"), (1, "#f2b701"))
 SEQUENTIAL = ((0, "rgba(31,127,196,0.04)"), (1, "rgba(31,127,196,0.75)"))
 GRAPH_COLOURS = {"l1": BLUE, "knn": ORANGE, "epsilon": GREEN, "mutual_knn": PINK}
 

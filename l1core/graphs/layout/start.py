@@ -1,0 +1,78 @@
+"""Where the nodes start."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+from scipy.sparse.linalg import cg
+
+from l1core._numeric.work import report
+from l1core.linalg.components import components_by_size, means_by_group
+from l1core.linalg.laplacian import degrees
+
+PIVOTS = 12
+# The guide is the reference times (L + shift)^-1, so many times over, for the springs' Laplacian L.
+SMOOTHING_SHIFT, SMOOTHINGS = 0.02, 3
+
+
+def as_reference(init: Any, n: int) -> np.ndarray:
+    """Return ``init`` as floats, or raise ValueError unless it is a finite position for each of ``n`` nodes."""
+    try:
+        reference = np.asarray(init).astype(float, casting="same_kind")
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"init must be an array of real numbers: {error}.") from error
+    if reference.shape != (n, 2):
+        raise ValueError(f"init must have shape ({n}, 2), a position for each node, not {reference.shape}.")
+    if not np.isfinite(reference).all():
+        raise ValueError("init holds NaN or infinite values.")
+    return reference
+
+
+def own_reference(springs: sparse.csr_matrix) -> np.ndarray:
+    """Unfold each component by its nodes' hops from a few pivots, and give it a place of its own."""
+    component = components_by_size(springs)
+    sizes = np.bincount(component)
+    starts = sizes.cumsum() - sizes
+    hops, nearest = np.empty((len(component), PIVOTS)), np.full(len(component), np.inf)
+    for pivot in range(PIVOTS):
+        report(pivot / PIVOTS)
+        farthest = np.lexsort((-nearest, component))[starts]
+        hops[:, pivot] = csgraph.dijkstra(springs, indices=farthest, unweighted=True, min_only=True)
+        nearest = np.minimum(nearest, hops[:, pivot])
+    squares = hops**2 - (hops**2).mean(axis=1, keepdims=True)
+    squares -= means_by_group(squares, component)[component]
+    xy = np.zeros((len(component), 2))
+    for members in np.split(np.argsort(component, kind="stable"), starts[1:])[: (sizes > 2).sum()]:
+        report(1.0)
+        xy[members] = np.linalg.svd(squares[members], full_matrices=False)[0][:, :2] * len(members) / 2
+    # A sunflower spiral, with the largest component in the middle.
+    angle = np.pi * (3 - np.sqrt(5)) * np.arange(len(sizes))
+    radius = 2 * np.sqrt(starts)
+    return xy + (radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)]))[component]
+
+
+def make_guide(springs: sparse.csr_matrix, reference: np.ndarray) -> np.ndarray:
+    """Return the reference smoothed over the graph, as float32 of shape (2, N).
+
+    A group's nodes then start together, near their mean place in the reference. Unlike eigenvectors, which smooth in
+    the same way, the result cannot flip or trade places when the graph changes a little.
+    """
+    diagonal = degrees(springs) + SMOOTHING_SHIFT
+    system, scaling = (sparse.diags(diagonal) - springs).astype(complex), sparse.diags(1 / diagonal)
+    x, y = (reference / (np.abs(reference).max() or 1)).T
+    places = _standardised(x + 1j * y)  # as complex numbers, both axes are solved at once
+    for done in range(SMOOTHINGS):
+        report(done / SMOOTHINGS)
+        places = cg(system, places - places.mean(), rtol=1e-4, M=scaling)[0]
+    places = _standardised(places)
+    return np.array([places.real, places.imag], np.float32)
+
+
+def _standardised(places: np.ndarray) -> np.ndarray:
+    """Centre points of the complex plane, at a typical radius of 1 and with the outliers drawn in."""
+    places = places - complex(np.median(places.real), np.median(places.imag))
+    radii = np.abs(places)
+    if not radii.any():
+        return places
+    return np.sign(places) * np.arcsinh(radii / max(np.median(radii[radii > 0]), 1e-12 * radii.max()))
