@@ -4,7 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from l1core._numeric.jit import kernel
-from l1core.lasso.design import NO_SELF, Design, kernel_rows, ridge_of, similarity
+from l1core.lasso.design import NO_SELF, Design, ridge_of, similarity
+from l1core.neighbors.search import nearest
+
+BLOCK = 128
 
 
 @kernel
@@ -30,17 +33,15 @@ def objectives(design: Design, nodes: np.ndarray, lam: np.ndarray, weights: spar
 def entry_lambdas(design: Design, nodes: np.ndarray) -> np.ndarray:
     """Each node's largest similarity to a candidate: it has an edge exactly when lambda is below this."""
     n, tops = len(design.ridge), np.empty(len(nodes))
-    # Under the Gaussian kernel each node has its own width, so nodes go one at a time.
-    size = 1 if design.gaussian else 128
-    for start in range(0, len(nodes), size):
-        block = nodes[start : start + size]
-        if design.gaussian:
-            similar = kernel_rows(design, int(block[0]), block, np.arange(n))
-        else:
-            similar = design.points[block] @ design.points[:n].T
-        barred = (block < n) & (design.own_ridge[block] == NO_SELF)
-        similar[barred, block[barred]] = 0
-        tops[start : start + size] = (similar if design.positive else np.abs(similar, out=similar)).max(
-            axis=1
-        )
+    barred = (nodes < n) & (design.own_ridge[nodes] == NO_SELF)
+    if design.gaussian and len(nodes):
+        distance, index = nearest(design.points[:n], 2, design.points[nodes])
+        distance[barred[:, None] & (index == nodes[:, None])] = np.inf
+        with np.errstate(over="ignore"):
+            return np.exp(-design.gamma[nodes] * distance.min(axis=1) ** 2)
+    for start in range(0, len(nodes), BLOCK):
+        block, own = nodes[start : start + BLOCK], barred[start : start + BLOCK]
+        similar = design.points[block] @ design.points[:n].T
+        similar[own, block[own]] = 0
+        tops[start : start + BLOCK] = (similar if design.positive else np.abs(similar, out=similar)).max(axis=1)
     return tops

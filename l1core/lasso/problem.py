@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from l1core._numeric.vectors import aligned
 from l1core.data.arrays import MAX_EDGES, as_option, as_positive
 from l1core.data.duplicates import Duplicates, find_duplicates
 from l1core.lasso.design import NO_SELF, Design, standardise, standardise_and_key
@@ -136,6 +137,7 @@ def make_problem(
     l2: float = 0.0,
     positive: bool = False,
     empty: np.ndarray | None = None,
+    widths: np.ndarray | None = None,
 ) -> Problem:
     """Set up, for each row p of a checked ``X``, the problem
 
@@ -144,30 +146,35 @@ def make_problem(
     The linear K holds the correlations between rows. With l2 = 0 that is scikit-learn's ``Lasso`` with
     ``alpha=lam`` and no intercept, on rows of mean 0 and variance 1. The Gaussian K is
     ``exp(-|x - z|^2 / (2 s^2))`` with s = ``sigma_factor * sigma``; "auto" gives each node its own width.
-    The rows that ``empty`` marks are zero, and are similar to no other row.
+    The rows that ``empty`` marks are zero, and are similar to no other row. The other rows' own ``widths``
+    save a search for them.
     """
     l2 = as_positive("l2", l2, or_zero=True)
     factor = as_positive("sigma_factor", sigma_factor)
     width = None if isinstance(sigma, str) and sigma == "auto" else as_positive("sigma", sigma)
     linear = as_option("kernel", kernel, ("linear", "gaussian")) == "linear"
     unit = 1.0 if linear else unit_of(X)
-    points, keys = standardise_and_key(X) if linear else (X / unit, None)
+    points, keys = standardise_and_key(X) if linear else (np.divide(X, unit, out=aligned(X.shape, float)), None)
     tolerance = DUPLICATE_TOLERANCE if linear else 0.0
     duplicates = find_duplicates(points, tolerance=tolerance, either_sign=linear and not positive, keys=keys)
     if duplicates.any:
-        points = points[duplicates.first]
+        distinct = aligned((len(duplicates.first), X.shape[1]), float)
+        points = np.take(points, duplicates.first, axis=0, out=distinct, mode="clip")  # the default mode buffers
     n = len(points)
-    apart = np.zeros(n, bool) if empty is None else empty[duplicates.first]
+    empty = np.zeros(len(X), bool) if empty is None else empty
+    apart = empty[duplicates.first]
     if linear:
-        widths, gamma = None, np.zeros(n)
+        sigmas, gamma = None, np.zeros(n)
     else:
-        widths = np.full(n, width or unit)
-        if width is None:
-            widths[~apart] = local_widths(points[~apart] if apart.any() else points) * unit
-        widths *= factor
+        sigmas = np.full(n, width or unit)
+        if width is None and widths is None:
+            sigmas[~apart] = local_widths(points[~apart]) * unit
+        elif width is None:
+            sigmas[duplicates.group[~empty]] = widths
+        sigmas *= factor
         if apart.any():
             # At 40 widths from the others the kernel is exactly 0.
-            points[apart, 0] = points[:, 0].max() + 40 * widths.max() / unit
-        gamma = _gamma(widths / unit)
+            points[apart, 0] = points[:, 0].max() + 40 * sigmas.max() / unit
+        gamma = _gamma(sigmas / unit)
     design = Design(points, gamma, l2 / duplicates.copies, np.full(n, NO_SELF), bool(positive), not linear)
-    return Problem(design, duplicates, l2, widths, unit, factor if width is None else None, apart)
+    return Problem(design, duplicates, l2, sigmas, unit, factor if width is None else None, apart)

@@ -23,13 +23,18 @@ CANCELLATION = 1e-6
 
 def unit_of(X: Any) -> float:
     """A power of two near the spread of ``X``. Dividing by it is exact and keeps squares in range."""
-    spread = np.abs(X.data).max(initial=0) if sparse.issparse(X) else np.ptp(X, axis=0).max()
+    spread = np.abs(X.data).max(initial=0) if sparse.issparse(X) else _spread(X)
     return float(np.ldexp(1.0, np.frexp(spread)[1]))
+
+
+def _spread(X: np.ndarray) -> float:
+    # NumPy reduces slowly down rows that are short.
+    return max(map(np.ptp, X.T)) if _suits_a_tree(X) else np.ptp(X, axis=0).max()
 
 
 def _prepare(X: Any, queries: Any) -> tuple[Any, Any, float]:
     unit = unit_of(X)
-    points = X / unit
+    points = X if unit == 1 else X / unit
     return points, points if queries is None else queries / unit, unit
 
 

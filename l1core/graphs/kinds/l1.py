@@ -87,7 +87,7 @@ def solve(
 ) -> list[LassoGraph]:
     """Resolve the recipe and solve it at each of ``lams``, setting up its problem only once."""
     solver, recipe = Solver(recipe.solver, memory, options or {}), _resolve_problem(recipe, points)
-    searching = 0.3 if recipe.kernel == "gaussian" and recipe.sigma == "auto" else 0.0
+    searching = 0.3 if _has_own_widths(recipe) else 0.0
     with stage(0, searching):
         compaction, problem = _problem(recipe, points)
     recipes = [
@@ -117,9 +117,14 @@ def _resolve_problem(recipe: "Recipe", points: Points) -> "Recipe":
 def _problem(recipe: "Recipe", points: Points) -> tuple[Compaction, Problem]:
     names = "sigma", "sigma_factor", "l2", "positive"
     compaction, X = compact(points.X)
-    return compaction, make_problem(
-        X, recipe.kernel, empty=points.empty, **{name: getattr(recipe, name) for name in names}
-    )
+    filled = points.filled
+    widths = filled.widths[filled.duplicates.group] if _has_own_widths(recipe) else None
+    settings = {name: getattr(recipe, name) for name in names}
+    return compaction, make_problem(X, recipe.kernel, empty=points.empty, widths=widths, **settings)
+
+
+def _has_own_widths(recipe: "Recipe") -> bool:
+    return recipe.kernel == "gaussian" and recipe.sigma == "auto"
 
 
 def _with_lam(recipe: "Recipe", asked: Any, lam: Any) -> "Recipe":

@@ -92,7 +92,7 @@ def _solve(design: Design, screen: NearbyScreen, sets: WorkSet, batch: Batch) ->
     for i in batch.todo:
         p, lam = batch.nodes[i], batch.lams[i, -1]
         begin(ws, batch, i)
-        while not batch.stop[0] and open_list(ws, wanted(design, ws), -1e30 if design.positive else lam / 2):
+        while not batch.stop[0] and open_list(ws, 2 * wanted(design, ws), -1e30 if design.positive else lam / 2):
             near = found[: _within(screen, design.points[p], _reach(design, ws, lam), found)]
             exact_scores(
                 exact, design, p, ws.member[: ws.state[0].active], ws.table[WEIGHT], near, ws.residual

@@ -14,7 +14,7 @@ from l1core._numeric.loops import decay, squared_distances
 from l1core._numeric.products import FLOAT32, FLOAT64
 from l1core._numeric.vectors import absolute, add_product, aligned, fill, load, store, sum_lanes
 from l1core.lasso.bounds import UNKNOWN
-from l1core.lasso.design import Design, exact_scores, is_candidate, magnitude, ridge_of, similarities
+from l1core.lasso.design import Design, exact_scores, is_candidate, magnitude, ridge_of
 from l1core.lasso.jobs import Rows
 from l1core.lasso.pruned.shortlist import OVERSHOOT
 from l1core.lasso.pruned.workset import (
@@ -28,6 +28,7 @@ from l1core.lasso.pruned.workset import (
     WEIGHT,
     WorkSet,
     combine,
+    look_up,
     optimise,
     replace_idle,
     stationarity_gap,
@@ -137,13 +138,11 @@ def _measure_columns(design: Design, ws: WorkSet) -> None:
 
 @hot
 def _rescore(design: Design, ws: WorkSet) -> None:
-    """Score all members afresh in float64."""
+    """Score all members afresh: in float64 if the kernel is linear, and else as precisely as the set's K allows."""
     state, score, weight, shift = ws.state[0], ws.table[SCORE], ws.table[WEIGHT], ws.table[SHIFT]
     p, support, members = state.node, ws.member[: state.active], ws.member[: state.members]
     if design.gaussian:
-        if not state.precise:
-            _measure_columns(design, ws)
-        similarities(score, design, p, p, members)
+        look_up(score, design, ws, p, members)
         combine(shift, ws, weight)
         for at in range(0, len(members), 8):
             store(score, at, load(score, at) - load(shift, at))
@@ -151,7 +150,8 @@ def _rescore(design: Design, ws: WorkSet) -> None:
         exact_scores(score, design, p, support, weight, members, ws.residual)
         for a in range(len(support)):
             score[a] -= ridge_of(design, p, support[a]) * weight[a]
-    state.error = FLOAT64 * total_weight(ws)
+    rounded = design.gaussian and not state.precise
+    state.error = (stored_error(design, ws) if rounded else FLOAT64) * total_weight(ws)
 
 
 @inlined
@@ -166,6 +166,8 @@ def _polish(design: Design, ws: WorkSet, lam: float) -> None:
         else:
             state.outside = max(state.outside, most)
     replace_idle(design, ws, short.candidate[:kept], short.score)
+    if design.gaussian and not state.precise:
+        _measure_columns(design, ws)
     _rescore(design, ws)
     state.polishes += 1
 
@@ -234,14 +236,14 @@ def _take_list(design: Design, ws: WorkSet, batch: Batch) -> bool:
 def advance(design: Design, ws: WorkSet, margin: float, batch: Batch) -> bool:
     """Work on from a filled list whose scores and bar are right to within ``margin``.
 
-    Return True if the node needs another screen.
+    Under the Gaussian kernel they need only be upper bounds. Return True if the node needs another screen.
     """
     state, short = ws.state[0], ws.short
     if not _take_list(design, ws, batch):
         return False
     # A list that holds every candidate leaves nothing outside, however far the weights move.
     state.outside = short.bar[0] + margin if short.size[0] < len(design.ridge) else -UNKNOWN
-    if state.exact:
+    if state.exact or design.gaussian:
         _rescore(design, ws)
     else:
         state.error = max(state.error, margin)

@@ -45,7 +45,7 @@ def _gaussian_plan(design: Design, lam: float, memory: int) -> Plan:
     in_range = 1e-30 < gamma.min() <= gamma.max() < 1e30  # of float32
     if design.points.shape[1] > 4 and in_range and _storable(design, True, memory):
         coarse_error, fine_error = distance_errors(design.points)
-        if PAIRS_PAY and 1e-4 + gamma.max() * coarse_error < NARROWEST_SHARE * lam:
+        if PAIRS_PAY and design.positive and 1e-4 + gamma.max() * coarse_error < NARROWEST_SHARE * lam:
             return Plan("stored", coarse=True)
         if _storable(design, False, memory) and 1e-4 + gamma.max() * fine_error < lam / 20:
             return Plan("stored")

@@ -21,6 +21,7 @@ from l1core._numeric.vectors import (
 )
 from l1core.lasso.design import Design
 from l1core.lasso.jobs import UNFINISHED
+from l1core.lasso.pruned.gram import LEVELS
 from l1core.lasso.pruned.rounds import (
     Batch,
     Scratch,
@@ -95,32 +96,57 @@ def _subtract_coarse(
     return 1.01 * lost
 
 
+@hot
+def _subtract_rows(scores: np.ndarray, stored: Stored, rows: np.ndarray, weights: np.ndarray, pairs: np.ndarray) -> float:
+    """``scores = -weights @ stored[rows]``; return by how much rounding may have changed the weights."""
+    if len(stored.fine):
+        scores[:] = 0
+        subtract_rows(scores, stored.fine, rows, weights)
+        return 0.0
+    lost = 0.0
+    for a in range(0, len(rows), STREAMS):
+        lost += _subtract_coarse(scores, stored, rows[a : a + STREAMS], weights[a : a + STREAMS], pairs, a > 0)
+    return lost
+
+
+@inlined
+def _add_similarities(scores: np.ndarray, stored: Stored, rows: np.ndarray, weights: np.ndarray, gamma: float) -> None:
+    for a in range(0, len(rows), STREAMS):
+        some, theirs = rows[a : a + STREAMS], weights[a : a + STREAMS]
+        if len(stored.fine):
+            _subtract_gaussian(scores, stored.fine, some, theirs, gamma)
+        else:
+            _subtract_gaussian(scores, stored.coarse, some, theirs, gamma * stored.unit)
+
+
 @inlined
 def _score(design: Design, ws: WorkSet, scratch: Scratch) -> float:
-    """Score all candidates, and return a bound on the error beyond that of the entries.
+    """Score all candidates, or bound their scores from above, and return the error beyond that of the entries.
 
     The node itself counts as one more row of its support, with weight -1.
     """
-    k, coarse, fine, scores = ws.state[0].active, ws.stored.coarse, ws.stored.fine, scratch.scores
+    state, scores = ws.state[0], scratch.scores
+    k, gamma, total = state.active, design.gamma[state.node], total_weight(ws)
     rows, pairs, weights = scratch.candidate[: k + 1], scratch.candidate[k + 1 :], scratch.weights[: k + 1]
     copy(rows, ws.member[:k])
     copy(weights, ws.table[WEIGHT, :k])
-    rows[k], weights[k] = ws.state[0].node, -1
-    rounding = ((k + 4) * FLOAT32 + (EXP_ERROR if design.gaussian else 0.0)) * total_weight(ws)
-    if design.gaussian or len(fine):
+    rows[k], weights[k] = state.node, -1
+    rounding = (k + 4) * FLOAT32 * total
+    if not design.gaussian:
+        return rounding + _subtract_rows(scores, ws.stored, rows, weights, pairs)
+    if design.positive and state.breadth == 1 and total > 1:
+        # By Jensen's inequality, the support's mean similarity is at least that at its mean squared distance. So
+        # one exponential stands for all. Where that is too loose, the node asks for a wider list and gets scores.
+        lost = _subtract_rows(scores, ws.stored, rows[:k], weights[:k], pairs)
+        rate, mass = fill(np.float32(gamma * LOG2_E / (total - 1))), fill(np.float32(1 - total))
+        for at in range(0, len(scores), 16):
+            store(scores, at, mass * exp2(rate * load(scores, at)))
+        rounding += lost * gamma * LEVELS * ws.stored.unit
+        rows, weights = rows[k:], weights[k:]
+    else:
         scores[:] = 0
-    gamma = design.gamma[ws.state[0].node] * ws.stored.unit
-    for a in range(0, k + 1, STREAMS):
-        some, theirs = rows[a : a + STREAMS], weights[a : a + STREAMS]
-        if design.gaussian and len(fine):
-            _subtract_gaussian(scores, fine, some, theirs, gamma)
-        elif design.gaussian:
-            _subtract_gaussian(scores, coarse, some, theirs, gamma)
-        elif len(fine):
-            subtract_rows(scores, fine, some, theirs)
-        else:
-            rounding += _subtract_coarse(scores, ws.stored, some, theirs, pairs, a > 0)
-    return rounding
+    _add_similarities(scores, ws.stored, rows, weights, gamma)
+    return rounding + EXP_ERROR * total
 
 
 @hot

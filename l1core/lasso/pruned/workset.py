@@ -108,8 +108,8 @@ def pick(sets: WorkSet, i: int) -> WorkSet:
     )
 
 
-@inlined
-def _look_up(out: np.ndarray, design: Design, ws: WorkSet, u: int, index: np.ndarray) -> None:
+@hot
+def look_up(out: np.ndarray, design: Design, ws: WorkSet, u: int, index: np.ndarray) -> None:
     """K[u, index], exact or from the stored correlations or squared distances, and then a vector of zeros."""
     state, unit = ws.state[0], ws.stored.unit
     store(out, len(index), fill(0.0))
@@ -135,7 +135,7 @@ def replace_idle(design: Design, ws: WorkSet, index: np.ndarray, scores: np.ndar
     k = state.active
     state.members = k + len(index)
     for a in range(k):
-        _look_up(ws.columns[a, k:], design, ws, ws.member[a], index)
+        look_up(ws.columns[a, k:], design, ws, ws.member[a], index)
     for at in range(k, state.members + 8, 8):
         for row in (SCORE, WEIGHT, SIGN):
             store(table[row], at, fill(0.0))
@@ -156,7 +156,7 @@ def _admit(design: Design, ws: WorkSet, j: int) -> None:
     k, u = state.active, ws.member[j]
     column = ws.columns[k]
     _swap(ws.member, j, k)
-    _look_up(column[k:], design, ws, u, ws.member[k : state.members])
+    look_up(column[k:], design, ws, u, ws.member[k : state.members])
     column[k] += ridge_of(design, state.node, u)
     for row in range(SHIFT):
         _swap(ws.table[row], j, k)
