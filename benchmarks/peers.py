@@ -8,6 +8,7 @@ import os
 import time
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import celer
@@ -18,6 +19,8 @@ from suite import best_time
 
 THREADS = len(os.sched_getaffinity(0))
 LOOP_SECONDS = 0.7
+# SPAMS allocates for this many edges a point under the Gaussian kernel; none of the benchmark's needs so many.
+MAX_EDGES = 512
 
 
 class Timed(NamedTuple):
@@ -27,26 +30,59 @@ class Timed(NamedTuple):
     held_out: bool = False
 
 
-def spams_best_case(Z: np.ndarray, lam: float) -> Timed:
-    """The Gram matrix, and one batch call that codes held-out points on the rest, less its fixed cost.
+def _spams_batch(
+    kernel: Callable[[], np.ndarray], targets: np.ndarray, lam: float, l2: float, positive: bool
+) -> Timed:
+    """The kernel matrix, and one batch call that codes held-out points on the rest, less its fixed cost.
 
     SPAMS cannot leave a point out of its own dictionary in a batch, so it cannot really build the graph thus.
+    It reads only the length of a target, and allows as many edges as that has entries.
     """
-    n = len(Z)
+    n = len(targets)
     held = np.random.default_rng(0).permutation(n)[: min(400, n // 5)]
     rest = np.setdiff1d(np.arange(n), held)
-    gram_seconds, gram = best_time(lambda: Z @ Z.T)
+    kernel_seconds, K = best_time(kernel)
     Q, q, Y = (
-        np.asfortranarray(part) for part in (gram[np.ix_(rest, rest)].T, gram[np.ix_(rest, held)], Z[held].T)
+        np.asfortranarray(part) for part in (K[np.ix_(rest, rest)].T, K[np.ix_(rest, held)], targets[held].T)
     )
+    Q[np.diag_indices_from(Q)] += l2
 
     def call(count: int) -> np.ndarray:
-        return spams.lasso(Y[:, :count], Q=Q, q=q[:, :count], lambda1=lam, mode=2, numThreads=THREADS)
+        return spams.lasso(
+            Y[:, :count], Q=Q, q=q[:, :count], lambda1=lam, mode=2, pos=positive, numThreads=THREADS
+        )
 
     (fixed, _), (whole, codes) = best_time(lambda: call(THREADS)), best_time(lambda: call(len(held)))
     weights = np.zeros((len(held), n))
     weights[:, rest] = codes.T.toarray()
-    return Timed(gram_seconds + max(whole - fixed, 0) * n / (len(held) - THREADS), held, weights, True)
+    return Timed(kernel_seconds + max(whole - fixed, 0) * n / (len(held) - THREADS), held, weights, True)
+
+
+def spams_best_case(Z: np.ndarray, lam: float) -> Timed:
+    return _spams_batch(lambda: Z @ Z.T, Z, lam, 0.0, False)
+
+
+def gaussian_kernel(X: np.ndarray, sigma: float) -> np.ndarray:
+    """One product, and then passes over a few rows at a time in all threads."""
+    K = X @ X.T
+    halves = K.diagonal() / 2
+
+    def finish(start: int) -> None:
+        rows = K[start : start + 16]
+        rows -= halves
+        rows -= halves[start : start + 16, None]
+        rows /= sigma**2
+        np.exp(rows, out=rows)
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(finish, range(0, len(K), 16)))
+    return K
+
+
+def spams_gaussian(X: np.ndarray, sigma: float, lam: float, l2: float) -> Timed:
+    """`spams_best_case` on raw rows under the Gaussian kernel, with a ridge and no negative weights."""
+    targets = np.full((len(X), MAX_EDGES), MAX_EDGES**-0.5)
+    return _spams_batch(lambda: gaussian_kernel(X, sigma), targets, lam, l2, True)
 
 
 def _loop(Z: np.ndarray, solve: Callable[[int], np.ndarray]) -> Timed:

@@ -39,14 +39,14 @@ def local(_: Path) -> None:
         row(f"{name}, {X.shape[1]}-D", seconds, graph.coefficients.nnz / len(X), f"{graph.violation:.0e}")
 
 
-def dense(_: Path) -> None:
-    """The defaults' worst case: in pure noise all points are about equally near, and each gets many edges."""
-    heading("noise, defaults", "seconds", "edges a point", "violation")
-    for size in (1000, 10_000):
-        X = np.random.default_rng(0).normal(size=(size, 784))
-        lasso_graph(X[:100])
-        seconds, graph = best_time(partial(lasso_graph, X))
-        row(f"{size:,} x 784", seconds, graph.coefficients.nnz / size, f"{graph.violation:.0e}")
+def dense(folder: Path) -> None:
+    """Wide points. Noise is the worst case: all its points are about equally near, and each gets many edges."""
+    heading("Gaussian kernel, defaults", "seconds", "edges a point", "violation")
+    noise = np.random.default_rng(0).normal(size=(10_000, 784))
+    for name, X in (("mnist10k", points(folder, "mnist10k")), ("noise", noise[:1000]), ("noise", noise)):
+        lasso_graph(X[:100], kernel="gaussian")
+        seconds, graph = best_time(partial(lasso_graph, X, kernel="gaussian"), enough=5)
+        row(f"{name}, {len(X):,} x 784", seconds, graph.coefficients.nnz / len(X), f"{graph.violation:.0e}")
 
 
 def sweeps(folder: Path) -> None:

@@ -15,6 +15,7 @@ from l1core._numeric.vectors import (
     fill,
     lanes,
     load,
+    load_part,
     store,
     sum_lanes,
     zeros,
@@ -42,63 +43,83 @@ def squared_distance(a: np.ndarray, b: np.ndarray) -> float:
 
 
 @inlined
-def _term(x: float, y: float, apart: bool) -> float:
-    return (x - y) ** 2 if apart else x * y
-
-
-@inlined
 def _add_term(total: Vector, x: Any, y: Any, apart: bool) -> Vector:
     gap = x - y
     return add_product(total, gap, gap) if apart else add_product(total, x, y)
 
 
 @inlined
-def _add_terms(sums: Four, vector: np.ndarray, rows: tuple[np.ndarray, ...], at: int, apart: bool) -> Four:
-    x = load(vector, at)
+def _add_terms(
+    sums: Four, vector: np.ndarray, rows: tuple[np.ndarray, ...], at: int, count: int, apart: bool
+) -> Four:
+    x = load_part(vector, at, count)
     return (
-        _add_term(sums[0], x, load(rows[0], at), apart),
-        _add_term(sums[1], x, load(rows[1], at), apart),
-        _add_term(sums[2], x, load(rows[2], at), apart),
-        _add_term(sums[3], x, load(rows[3], at), apart),
+        _add_term(sums[0], x, load_part(rows[0], at, count), apart),
+        _add_term(sums[1], x, load_part(rows[1], at, count), apart),
+        _add_term(sums[2], x, load_part(rows[2], at, count), apart),
+        _add_term(sums[3], x, load_part(rows[3], at, count), apart),
     )
 
 
 @inlined
-def compare_rows(
+def _four_rows(rows: np.ndarray, index: np.ndarray, i: int) -> tuple[np.ndarray, ...]:
+    """The rows at four places in ``index`` from i; the last stands in for any beyond it."""
+    last = len(index) - 1
+    a, b = index[np.uint32(i)], index[np.uint32(min(i + 1, last))]
+    c, d = index[np.uint32(min(i + 2, last))], index[np.uint32(min(i + 3, last))]
+    return rows[np.uint32(a)], rows[np.uint32(b)], rows[np.uint32(c)], rows[np.uint32(d)]
+
+
+@inlined
+def _put_sums(out: np.ndarray, i: int, last: int, sums: Four) -> None:
+    out[np.uint32(min(i + 3, last))] = sum_lanes(sums[3])
+    out[np.uint32(min(i + 2, last))] = sum_lanes(sums[2])
+    out[np.uint32(min(i + 1, last))] = sum_lanes(sums[1])
+    out[np.uint32(i)] = sum_lanes(sums[0])
+
+
+@inlined
+def _compare_rows(
     out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray, apart: bool
 ) -> None:
     """Products or, if ``apart``, squared distances: four rows at a time, to share the loads of the vector."""
-    step, last = SUMS // 4 * lanes(vector), len(index) - 1
-    whole = len(vector) & -step
+    step, size = lanes(vector), len(vector)
+    whole = size & -step
     for i in range(0, len(index), 4):
-        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
-        four = a, b, c, d = rows[index[i]], rows[index[j]], rows[index[k]], rows[index[m]]
-        sa = sb = sc = sd = 0.0
-        if whole:
-            even = odd = zeros(vector), zeros(vector), zeros(vector), zeros(vector)
-            for at in range(0, whole, step):
-                even = _add_terms(even, vector, four, at, apart)
-                if SUMS == 8:
-                    odd = _add_terms(odd, vector, four, at + lanes(vector), apart)
-            sa, sb = sum_lanes(even[0] + odd[0]), sum_lanes(even[1] + odd[1])
-            sc, sd = sum_lanes(even[2] + odd[2]), sum_lanes(even[3] + odd[3])
-        for at in range(whole, len(vector)):
-            y = vector[at]
-            sa, sb = sa + _term(y, a[at], apart), sb + _term(y, b[at], apart)
-            sc, sd = sc + _term(y, c[at], apart), sd + _term(y, d[at], apart)
-        out[m], out[k], out[j], out[i] = sd, sc, sb, sa
+        four, sums = _four_rows(rows, index, i), (zeros(vector), zeros(vector), zeros(vector), zeros(vector))
+        for at in range(0, whole, step):
+            sums = _add_terms(sums, vector, four, at, step, apart)
+        _put_sums(out, i, len(index) - 1, _add_terms(sums, vector, four, whole, size - whole, apart))
 
 
 @hot
 def squared_distances(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
     """``out[i] = |rows[index[i]] - vector|^2``"""
-    compare_rows(out, vector, rows, index, True)
+    _compare_rows(out, vector, rows, index, True)
+
+
+@hot
+def distance_table(out: np.ndarray, rows: np.ndarray, down: np.ndarray, across: np.ndarray) -> None:
+    """``out[i, j] = |rows[down[i]] - rows[across[j]]|^2``, for up to four ``down``, which stay in the cache."""
+    step, size, last = lanes(rows), rows.shape[1], len(down) - 1
+    whole, four = size & -step, _four_rows(rows, down, 0)
+    for j in range(0, len(across), SUMS // 4):
+        beside = min(j + 1, len(across) - 1)
+        x, y = rows[across[j]], rows[across[beside]]
+        first = second = zeros(x), zeros(x), zeros(x), zeros(x)
+        for at in range(0, whole, step):
+            first = _add_terms(first, x, four, at, step, True)
+            if SUMS == 8:
+                second = _add_terms(second, y, four, at, step, True)
+        _put_sums(out[:, j], 0, last, _add_terms(first, x, four, whole, size - whole, True))
+        if SUMS == 8:
+            _put_sums(out[:, beside], 0, last, _add_terms(second, y, four, whole, size - whole, True))
 
 
 @hot
 def dots(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
     """``out[i] = rows[index[i]] . vector``"""
-    compare_rows(out, vector, rows, index, False)
+    _compare_rows(out, vector, rows, index, False)
 
 
 @inlined

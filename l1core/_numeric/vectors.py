@@ -73,6 +73,13 @@ def _add_product(builder: Any, total: Any, x: Any, y: Any) -> Any:
     return builder.fadd(total, builder.fmul(x, y, flags=("fast",)), flags=("fast",))
 
 
+def _call(builder: Any, name: str, vector: Vector, arguments: list[Any], suffix: str = "") -> Any:
+    """Call one of LLVM's own functions on vectors of floats, whose result is like its last argument."""
+    kind = ir.FunctionType(arguments[-1].type, [argument.type for argument in arguments])
+    name += f".v{vector.lanes}f{vector.dtype.bitwidth}{suffix}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
 def _mask(lanes: Sequence[int]) -> Any:
     return ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
 
@@ -98,6 +105,21 @@ def load(_: Any, array: Any, at: Any) -> Any:
     return _operation(
         vector, (array, types.intp), lambda b, data, i: b.load(_address(b, data, i, vector.lanes), align=1)
     )
+
+
+@intrinsic
+def load_part(_: Any, array: Any, at: Any, count: Any) -> Any:
+    """At most ``count`` entries, and then zeros. Nothing beyond them is read."""
+    vector = Vector(array.dtype)
+
+    def emit(builder: Any, data: Any, i: Any, size: Any) -> Any:
+        address = _address(builder, data, i, vector.lanes)
+        sizes = _splat(builder, builder.trunc(size, ir.IntType(32)), vector.lanes)
+        wanted = builder.icmp_signed("<", _mask(range(vector.lanes)), sizes)
+        arguments = [address, ir.IntType(32)(1), wanted, address.type.pointee(None)]
+        return _call(builder, "llvm.masked.load", vector, arguments, ".p0")
+
+    return _operation(vector, (array, types.intp, types.intp), emit)
 
 
 @intrinsic
@@ -163,10 +185,7 @@ def exp2(_: Any, x: Any) -> Any:
 
     def emit(builder: Any, value: Any) -> Any:
         value = _larger(builder, value, value.type(-float(bias)))
-        rounding = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(value.type, [value.type]), f"llvm.rint.v{x.lanes}f{bits}"
-        )
-        whole = builder.call(rounding, [value])
+        whole = _call(builder, "llvm.rint", x, [value])
         total, fraction = value.type(series[-1]), builder.fsub(value, whole)
         for term in reversed(series[:-1]):
             total = _add_product(builder, value.type(term), total, fraction)

@@ -129,9 +129,11 @@ def _limit_blas(threads: int) -> Iterator[None]:
         with _lock:
             if not _blas_limits:
                 _blas_originals[:] = [library.num_threads for library in _blas()]
+            before = min(_blas_limits, default=None)
             change(threads)
-            for library, original in zip(_blas(), _blas_originals, strict=True):
-                library.set_num_threads(min([original, *_blas_limits]))
+            if min(_blas_limits, default=None) != before:
+                for library, original in zip(_blas(), _blas_originals, strict=True):
+                    library.set_num_threads(min([original, *_blas_limits]))
 
     update(_blas_limits.append)
     try:

@@ -43,5 +43,7 @@ def entry_lambdas(design: Design, nodes: np.ndarray) -> np.ndarray:
         block, own = nodes[start : start + BLOCK], barred[start : start + BLOCK]
         similar = design.points[block] @ design.points[:n].T
         similar[own, block[own]] = 0
-        tops[start : start + BLOCK] = (similar if design.positive else np.abs(similar, out=similar)).max(axis=1)
+        tops[start : start + BLOCK] = (similar if design.positive else np.abs(similar, out=similar)).max(
+            axis=1
+        )
     return tops

@@ -89,9 +89,13 @@ def gather(answers: Sequence[Answers], parts: Sequence[np.ndarray], candidates: 
     matrix, back = as_matrix(rows, candidates), np.argsort(np.concatenate(parts))
     by_step = np.concatenate(violations).reshape(len(back), -1)[back].T
     work = {name: sum(count[name] for count in counts) for name in counts[0]}
+    in_order = len(by_step) == 1 and (np.diff(back) == 1).all()
     return [
         Codes(
-            matrix[back * len(by_step) + step], float(violation.max(initial=0)), work, violation != UNFINISHED
+            matrix if in_order else matrix[back * len(by_step) + step],
+            float(violation.max(initial=0)),
+            work,
+            violation != UNFINISHED,
         )
         for step, violation in enumerate(by_step)
     ]

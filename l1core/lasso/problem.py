@@ -10,7 +10,7 @@ from l1core._numeric.vectors import aligned
 from l1core.data.arrays import MAX_EDGES, as_option, as_positive
 from l1core.data.duplicates import Duplicates, find_duplicates
 from l1core.lasso.design import NO_SELF, Design, standardise, standardise_and_key
-from l1core.neighbors.search import local_widths, unit_of
+from l1core.neighbors.search import in_unit, local_widths, unit_of
 
 # Below this, float64 cannot meet the optimality conditions to a millionth of lambda.
 MIN_LAM = 1e-7
@@ -154,12 +154,14 @@ def make_problem(
     width = None if isinstance(sigma, str) and sigma == "auto" else as_positive("sigma", sigma)
     linear = as_option("kernel", kernel, ("linear", "gaussian")) == "linear"
     unit = 1.0 if linear else unit_of(X)
-    points, keys = standardise_and_key(X) if linear else (np.divide(X, unit, out=aligned(X.shape, float)), None)
+    points, keys = standardise_and_key(X) if linear else (in_unit(X, unit), None)
     tolerance = DUPLICATE_TOLERANCE if linear else 0.0
     duplicates = find_duplicates(points, tolerance=tolerance, either_sign=linear and not positive, keys=keys)
     if duplicates.any:
         distinct = aligned((len(duplicates.first), X.shape[1]), float)
-        points = np.take(points, duplicates.first, axis=0, out=distinct, mode="clip")  # the default mode buffers
+        points = np.take(
+            points, duplicates.first, axis=0, out=distinct, mode="clip"
+        )  # the default mode buffers
     n = len(points)
     empty = np.zeros(len(X), bool) if empty is None else empty
     apart = empty[duplicates.first]

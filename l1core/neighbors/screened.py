@@ -55,7 +55,9 @@ def _keep_if_nearer(heaps: _Heaps, query: int, square: float, row: int) -> None:
         return
     while 2 * at + 1 < len(rows):
         child = 2 * at + 1
-        if child + 1 < len(rows) and _is_farther(squares[child + 1], rows[child + 1], squares[child], rows[child]):
+        if child + 1 < len(rows) and _is_farther(
+            squares[child + 1], rows[child + 1], squares[child], rows[child]
+        ):
             child += 1
         if not _is_farther(squares[child], rows[child], square, row):
             break

@@ -7,7 +7,8 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from l1core._numeric.work import parallel_map, report
+from l1core._numeric.vectors import aligned
+from l1core._numeric.work import parallel_map, report, split_rows
 from l1core.data.arrays import row_squares
 from l1core.neighbors.screened import central, screened_search
 from l1core.neighbors.sparse import sparse_search
@@ -28,13 +29,22 @@ def unit_of(X: Any) -> float:
 
 
 def _spread(X: np.ndarray) -> float:
-    # NumPy reduces slowly down rows that are short.
-    return max(map(np.ptp, X.T)) if _suits_a_tree(X) else np.ptp(X, axis=0).max()
+    if _suits_a_tree(X):
+        return max(map(np.ptp, X.T))  # NumPy is slow to reduce down rows that are so short
+    ends = split_rows(lambda start, end: (X[start:end].min(axis=0), X[start:end].max(axis=0)), X.shape)
+    return np.ptp(ends, axis=(0, 1)).max()
+
+
+def in_unit(X: np.ndarray, unit: float) -> np.ndarray:
+    """``X / unit``, aligned for compiled code."""
+    out = aligned(X.shape, float)
+    split_rows(lambda start, end: np.divide(X[start:end], unit, out=out[start:end]), X.shape)
+    return out
 
 
 def _prepare(X: Any, queries: Any) -> tuple[Any, Any, float]:
     unit = unit_of(X)
-    points = X if unit == 1 else X / unit
+    points = X / unit if sparse.issparse(X) else in_unit(X, unit)
     return points, points if queries is None else queries / unit, unit
 
 
@@ -44,6 +54,18 @@ def _suits_a_tree(X: Any) -> bool:
 
 def _search(points: Any, targets: Any, k: int = 0, radius: float = np.inf) -> tuple[np.ndarray, ...]:
     return (sparse_search if sparse.issparse(points) else screened_search)(points, targets, k, radius)
+
+
+def _ask_tree(tree: KDTree, targets: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """A tree's own points are asked about in its order, in which one after another visits the same leaves."""
+    order = tree.indices if targets is tree.data else np.arange(len(targets))
+    distance, index = np.empty((len(targets), k)), np.empty((len(targets), k), np.intp)
+
+    def ask(run: np.ndarray) -> None:
+        distance[run], index[run] = tree.query(targets[run], range(1, k + 1))
+
+    parallel_map(ask, np.array_split(order, 2 * -(-len(targets) // (2 * TREE_QUERIES))))
+    return distance, index
 
 
 def nearest(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.ndarray]:
@@ -56,9 +78,7 @@ def nearest(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.ndarray
     k = min(k + own, n)
     points, targets, unit = _prepare(X, queries)
     if _suits_a_tree(X):
-        tree, runs = KDTree(points), np.array_split(targets, 2 * -(-len(targets) // (2 * TREE_QUERIES)))
-        found = parallel_map(lambda run: tree.query(run, range(1, k + 1)), runs)
-        distance, index = (np.concatenate(part) for part in zip(*found, strict=True))
+        distance, index = _ask_tree(KDTree(points), targets, k)
     else:
         distance, _, index = (part.reshape(-1, k) for part in _search(points, targets, k))
     if own:
@@ -119,7 +139,11 @@ def within(X: Any, radius: float, queries: Any = None) -> tuple[np.ndarray, ...]
     points, targets, unit = _prepare(X, queries)
     reach = min(radius / unit * (1 + 1e-6), 1e150)
     report()
-    if _suits_a_tree(X):
+    if _suits_a_tree(X) and queries is None:
+        one, other = KDTree(points).query_pairs(reach, output_type="ndarray").T
+        distance = np.tile(np.sqrt(row_squares(points.take(one, axis=0) - points.take(other, axis=0))), 2)
+        source, row = np.r_[one, other], np.r_[other, one]
+    elif _suits_a_tree(X):
         pairs = KDTree(targets).sparse_distance_matrix(KDTree(points), reach, output_type="ndarray")
         source, row, distance = pairs["i"], pairs["j"], pairs["v"]
     else:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from l1core._numeric.loops import decay
+from l1core._numeric.loops import decay, distance_table, dots, squared_distances
 from l1core._numeric.products import FLOAT32, PANEL, multiply, pack, unit_error
 from l1core.lasso.pruned.gram import correlations, distance_errors, distances
 from l1core.lasso.pruned.stored import EXP_ERROR, _subtract_gaussian
@@ -69,6 +69,31 @@ def test_wide_neighbours_are_those_of_plain_distances(monkeypatch, seed, pairs):
     radius = 1.001 * np.quantile(apart, 0.05)
     _, source, row = within(X, radius)
     assert sorted(zip(source, row, strict=True)) == list(zip(*np.nonzero(apart < radius), strict=True))
+
+
+@pytest.mark.parametrize("k", [1, 9, 700])
+def test_of_equally_near_points_the_first_comes_first(k):
+    """Nearly all pairs tie, which is more than the search can hold in doubt at once."""
+    X = np.eye(40)[np.random.default_rng(0).integers(0, 40, 1500)]
+    queries = np.vstack([X[:200], np.zeros((130, 40))])
+    truth = cdist(queries, X)
+    np.testing.assert_array_equal(nearest(X, k, queries)[1], np.argsort(truth, kind="stable")[:, :k])
+    assert len(within(X, 1.2, queries)[0]) == (truth < 1.2).sum()
+
+
+@pytest.mark.parametrize("columns", [1, 2, 7, 8, 9, 33])
+@pytest.mark.parametrize("count", [1, 3, 4, 7])
+def test_loops_over_rows_read_and_write_nothing_beyond_them(columns, count):
+    rng = np.random.default_rng(0)
+    rows, index = rng.normal(size=(20, columns)), 2 * rng.integers(0, 10, count, np.int32)
+    rows[1::2], out, table = np.nan, np.zeros(count + 1), np.zeros((5, count + 1))
+    dots(out, rows[0], rows, index)
+    np.testing.assert_allclose(out, [*rows[index] @ rows[0], 0])
+    squared_distances(out, rows[0], rows, index)
+    np.testing.assert_allclose(out, [*cdist(rows[:1], rows[index], "sqeuclidean")[0], 0])
+    distance_table(table, rows, index[:4], index)
+    truth = cdist(rows[index[:4]], rows[index], "sqeuclidean")
+    np.testing.assert_allclose(table, np.pad(truth, [(0, 5 - len(truth)), (0, 1)]))
 
 
 @pytest.mark.parametrize("dtype", [np.int16, np.float32])

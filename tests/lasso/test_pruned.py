@@ -14,7 +14,7 @@ from l1core._numeric.work import (
     Cancelled,
 )
 from l1core.lasso.problem import make_problem
-from l1core.lasso.pruned import screens
+from l1core.lasso.pruned import factor, screens
 from l1core.lasso.solve import SOLVERS
 from tests.reference import awkward, objectives, violation
 
@@ -73,6 +73,49 @@ def test_every_linear_screen_is_exact(monkeypatch, screen, positive, coarse):
 )
 def test_distance_bounds_miss_no_candidate(options):
     assert_exact(MOONS, lasso_graph(MOONS, 0.05, kernel="gaussian", **options))
+
+
+@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize("options", [{}, {"l2": 0}, {"sigma_factor": 0.4}, {"l2": 0.1, "positive": False}])
+@pytest.mark.parametrize("columns", [5, 13, 200])
+def test_stored_distances_miss_no_candidate(monkeypatch, columns, options, coarse):
+    monkeypatch.setattr("l1core.lasso.solve.choose_screen", lambda *_: screens.Plan("stored", coarse))
+    rng = np.random.default_rng(columns)
+    X = rng.normal(size=(330, columns)) * rng.choice([0.3, 1], (330, 1))
+    for graph in lasso_graphs(X, [0.3, 0.1, 0.02], kernel="gaussian", **options):
+        assert_exact(X, graph)
+
+
+def test_distances_are_stored_in_int16_only_if_that_suits_the_narrowest_width(monkeypatch):
+    monkeypatch.setattr(screens, "PAIRS_PAY", True)
+    X = np.random.default_rng(0).normal(size=(300, 20))
+
+    def plan(X):
+        design = make_problem(X, "gaussian", l2=1, positive=True).design
+        return screens.choose_screen(design, np.arange(len(X)), 0.2, screens.MEMORY)
+
+    assert plan(X) == screens.Plan("stored", coarse=True)
+    assert plan(np.vstack([X, 1e-2 * X[:30]])) == screens.Plan("stored")
+    assert plan(np.vstack([X, 1e-8 * X[:30]])) == screens.Plan("nearby")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_factor_stays_the_inverse_as_members_come_and_go(seed):
+    rng = np.random.default_rng(seed)
+    K, members = np.cov(rng.normal(size=(40, 60))), []
+    rows, (out, before, after) = np.full((40, 64), np.nan), np.full((3, 64), np.nan)
+    for _ in range(200):
+        k = len(members)
+        if k == 40 or (k > 1 and rng.random() < 0.35):
+            factor.remove(rows, k, gone := rng.integers(k), before, after)
+            del members[gone]
+        else:
+            members.append(rng.choice(np.setdiff1d(np.arange(40), members)))
+            factor.append(rows, k, np.resize(K[members[-1], members], 64), 1e-14)
+        k, right = len(members), rng.normal(size=64)
+        factor.solve(out, rows, k, right)
+        np.testing.assert_allclose(K[np.ix_(members, members)] @ out[:k], right[:k], atol=1e-10)
+        assert not out[k : k + 9].any()
 
 
 @pytest.mark.parametrize(("decay", "bounded"), [(1.0, True), (0.0, False)])

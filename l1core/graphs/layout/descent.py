@@ -25,8 +25,8 @@ SPACING, TETHER = 0.3, 0.15
 MOMENTUM, LONGEST_STEP = 0.85, 3.0
 # A node without edges moves as if it had springs of this strength.
 LEAST_STIFFNESS = 0.05
-GROW=0.6
-BEAR=2.0
+GROW = 0.6
+BEAR = 2.0
 
 
 def descend(springs: sparse.csr_matrix, guide: np.ndarray) -> np.ndarray:
@@ -81,7 +81,9 @@ class _Nodes:
         force += (tether * radius) * self.guide - (inward + tether) * xy
         # Dividing by its own stiffness gives a hub and a leaf each the step that suits it.
         stiffness = exaggeration * (pull_stiffness + LEAST_STIFFNESS) + (5 * inward + tether)
-        self.velocity = (MOMENTUM * self.velocity + rate * force / stiffness).clip(-LONGEST_STEP, LONGEST_STEP)
+        self.velocity = (MOMENTUM * self.velocity + rate * force / stiffness).clip(
+            -LONGEST_STEP, LONGEST_STEP
+        )
         pressure = float(np.vdot(force, xy)) / n
         xy += self.velocity
         return pressure

@@ -48,7 +48,9 @@ class Components:
             return
         places = xy[0, self.members] + 1j * xy[1, self.members]
         centres = np.add.reduceat(places, self.starts) / self.sizes
-        radii = np.sqrt(np.add.reduceat(abs(places - centres.repeat(self.sizes)) ** 2, self.starts) / self.sizes)
+        radii = np.sqrt(
+            np.add.reduceat(abs(places - centres.repeat(self.sizes)) ** 2, self.starts) / self.sizes
+        )
         between = np.subtract.outer(centres, centres)
         overlaps = np.maximum(CLEARANCE * np.minimum.outer(radii, radii) - abs(between), 0)
         # A quarter of the way at a time, since a component may be pushed by several.

@@ -38,7 +38,9 @@ class Repulsion:
         sums = np.empty((5, n), np.float32)
 
         def push(first: int, end: int) -> None:
-            _push(self.placed, self.order, self.cells, first, end, np.empty((3, n + PADDING), np.float32), sums)
+            _push(
+                self.placed, self.order, self.cells, first, end, np.empty((3, n + PADDING), np.float32), sums
+            )
 
         split_rows(push, (self.leaves, 40 * LEAF))
         return sums[:2], sums[2:4], sums[4]

@@ -20,12 +20,18 @@ FAINTEST = 1e-12
 
 def as_springs(affinity: Any) -> sparse.csr_matrix:
     """Check a graph or a matrix, and return symmetric float32 strengths that sum to about 1 at each node."""
-    A = affinity.affinity if isinstance(affinity, Graph) else _undirected(getattr(affinity, "affinity", affinity))
+    A = (
+        affinity.affinity
+        if isinstance(affinity, Graph)
+        else _undirected(getattr(affinity, "affinity", affinity))
+    )
     report()
     counts = np.minimum(np.diff(A.indptr), STRONGEST)
     kept, node = np.concatenate([[0], counts.cumsum()]), np.repeat(np.arange(len(counts)), counts)
     ends, weights = np.empty(len(node), np.int32), np.zeros(len(node))
-    _keep_strongest(A.indptr.astype(np.int64), A.indices.astype(np.int32, copy=False), A.data, kept, ends, weights)
+    _keep_strongest(
+        A.indptr.astype(np.int64), A.indices.astype(np.int32, copy=False), A.data, kept, ends, weights
+    )
     weights = np.maximum(weights / weights[kept[node]], FAINTEST) ** EVENING
     halves = weights / (2 * np.bincount(node, weights)[node])
     one_way = sparse.csr_matrix((halves.astype(np.float32), ends, kept), shape=A.shape)
@@ -82,7 +88,13 @@ class Attraction:
 
 @hot
 def _pull(
-    indptr: np.ndarray, ends: np.ndarray, strengths: np.ndarray, xy: np.ndarray, first: int, end: int, sums: np.ndarray
+    indptr: np.ndarray,
+    ends: np.ndarray,
+    strengths: np.ndarray,
+    xy: np.ndarray,
+    first: int,
+    end: int,
+    sums: np.ndarray,
 ) -> None:
     for i in range(first, end):
         x = y = total = ZERO

@@ -21,15 +21,13 @@ from l1core._numeric.products import (
 from l1core._numeric.vectors import aligned
 from l1core.lasso.design import Design, residual
 from l1core.lasso.jobs import UNFINISHED
-from l1core.lasso.pruned.rounds import Batch, advance, begin, open_list, wanted
+from l1core.lasso.pruned.rounds import FLOOR, Batch, advance, begin, open_list, wanted
 from l1core.lasso.pruned.shortlist import offer, pick_list, trim
 from l1core.lasso.pruned.workset import WEIGHT, WorkSet, allocate, pick
 
 TILE = 1024
 # Bytes of working sets that one thread may hold.
 BLOCK_MEMORY = 64 << 20
-# A list takes the scores above this share of lambda.
-FLOOR = 0.75
 NO_TAILS = np.empty(0, np.float32)
 
 

@@ -86,13 +86,15 @@ def _reach(design: Design, ws: WorkSet, lam: float) -> float:
 
 
 @hot
-def _solve(design: Design, screen: NearbyScreen, sets: WorkSet, batch: Batch) -> None:
-    ws, scratch = pick(sets, 0), batch.scratch
+def _solve_nodes(design: Design, screen: NearbyScreen, ws: WorkSet, batch: Batch) -> None:
+    scratch = batch.scratch
     found, exact, scores = scratch.candidate, scratch.exact, scratch.scores
     for i in batch.todo:
         p, lam = batch.nodes[i], batch.lams[i, -1]
         begin(ws, batch, i)
-        while not batch.stop[0] and open_list(ws, 2 * wanted(design, ws), -1e30 if design.positive else lam / 2):
+        while not batch.stop[0] and open_list(
+            ws, 2 * wanted(design, ws), -1e30 if design.positive else lam / 2
+        ):
             near = found[: _within(screen, design.points[p], _reach(design, ws, lam), found)]
             exact_scores(
                 exact, design, p, ws.member[: ws.state[0].active], ws.table[WEIGHT], near, ws.residual
@@ -105,3 +107,8 @@ def _solve(design: Design, screen: NearbyScreen, sets: WorkSet, batch: Batch) ->
                 break
         if batch.violation[i, -1] == UNFINISHED:
             return
+
+
+@hot
+def _solve(design: Design, screen: NearbyScreen, sets: WorkSet, batch: Batch) -> None:
+    _solve_nodes(design, screen, pick(sets, 0), batch)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l1core._numeric.jit import hot, inlined
-from l1core._numeric.loops import decay, squared_distances
+from l1core._numeric.loops import decay, distance_table
 from l1core._numeric.products import FLOAT32, FLOAT64
 from l1core._numeric.vectors import absolute, add_product, aligned, fill, load, store, sum_lanes
 from l1core.lasso.bounds import UNKNOWN
@@ -23,7 +23,6 @@ from l1core.lasso.pruned.workset import (
     OLD_WEIGHT,
     SCORE,
     SHIFT,
-    SPARE,
     STUCK,
     WEIGHT,
     WorkSet,
@@ -38,6 +37,10 @@ from l1core.lasso.pruned.workset import (
 # Shares of lambda: the working set is solved to the first, and bounds must certify the second.
 TOLERANCE, CERTIFIED = 1e-10, 1e-7
 MAX_ROUNDS, MAX_POLISHES = 2000, 5
+# A list takes the scores above this share of lambda.
+FLOOR = 0.75
+# Members whose points stay in the cache while the support goes by.
+CACHED_MEMBERS = 64
 
 
 class Scratch(NamedTuple):
@@ -80,7 +83,7 @@ def begin(ws: WorkSet, batch: Batch, i: int) -> None:
 @inlined
 def _restart(ws: WorkSet, exact: bool) -> None:
     state = ws.state[0]
-    state.members = state.active = state.rounds = state.polishes = 0
+    state.members = state.active = state.streak = state.rounds = state.polishes = 0
     state.exact, state.outside, state.error, state.breadth = exact, UNKNOWN, 0.0, 1
 
 
@@ -116,18 +119,14 @@ def open_list(ws: WorkSet, length: int, bar: float) -> bool:
 
 @inlined
 def _measure_columns(design: Design, ws: WorkSet) -> None:
-    """Compute a Gaussian working set's K from the points.
-
-    Four of the support stay in the cache while the members go by, and a pair within it is measured once.
-    """
-    state, entries, columns = ws.state[0], ws.table[SPARE], ws.columns
+    """Compute a Gaussian working set's K from the points. A pair within the support is measured once."""
+    state, columns = ws.state[0], ws.columns
     k = state.active
-    for first in range(0, k, 4):
-        group = ws.member[first : min(first + 4, k)]
-        for b in range(first, state.members):
-            squared_distances(entries, design.points[ws.member[b]], design.points, group)
-            for j in range(len(group)):
-                columns[first + j, b] = entries[j]
+    for left in range(0, state.members, CACHED_MEMBERS):
+        right = min(left + CACHED_MEMBERS, state.members)
+        for top in range(0, min(k, right), 4):
+            down, first = ws.member[top : min(top + 4, k)], max(left, top)
+            distance_table(columns[top:, first:], design.points, down, ws.member[first:right])
     for a in range(k):
         decay(columns[a, a : state.members], design.gamma[state.node])
         columns[a, a] += ridge_of(design, state.node, ws.member[a])

@@ -18,7 +18,7 @@ from l1core._numeric.vectors import (
     store,
 )
 
-STRIPES = 256
+STRIPES, RUNS = 256, 64
 # A list grows to twice its wanted length and up to 64 more before it is trimmed, and is read in whole vectors.
 OVERSHOOT = 81
 
@@ -31,22 +31,24 @@ class Shortlist(NamedTuple):
     size: np.ndarray  # (kept, wanted)
     bar: np.ndarray
     tops: np.ndarray  # scratch
+    hits: np.ndarray  # scratch: where runs of 64 scores start, and a bit for each score that passes
 
 
 def allocate_lists(count: int, capacity: int) -> Shortlist:
-    """Room for ``count`` lists: a `Shortlist` whose arrays all have one more axis, for `pick_list`."""
+    """Room for ``count`` lists: a `Shortlist` whose arrays, but for scratch, have one more axis, for `pick_list`."""
     return Shortlist(
         np.empty((count, 2 * capacity + OVERSHOOT), np.int32),
         np.empty((count, 2 * capacity + OVERSHOOT), np.float32),
         np.zeros((count, 2), np.int64),
         np.zeros((count, 1), np.float32),
-        np.empty((1, STRIPES), np.float32),
+        np.empty(STRIPES, np.float32),
+        np.empty((RUNS + 1, 2), np.int64),
     )
 
 
 @inlined
 def pick_list(lists: Shortlist, i: int) -> Shortlist:
-    return Shortlist(lists.candidate[i], lists.score[i], lists.size[i], lists.bar[i], lists.tops[0])
+    return Shortlist(lists.candidate[i], lists.score[i], lists.size[i], lists.bar[i], lists.tops, lists.hits)
 
 
 @inlined
@@ -117,29 +119,32 @@ def _first_bar(short: Shortlist, scores: np.ndarray, positive: bool) -> np.float
 
 @hot
 def offer(short: Shortlist, scores: np.ndarray, first: int, positive: bool) -> None:
-    """Consider the candidates ``first``, ``first + 1``... with these scores, 64 to a comparison."""
-    kept = short.size[0]
-    if kept == 0 and len(scores) >= STRIPES:
+    """Consider the candidates ``first``, ``first + 1``... with these scores, which are read in whole runs of 64.
+
+    Those that pass are marked and then listed, in two loops with no branch for the processor to guess.
+    """
+    hits, room, start = short.hits, 2 * short.size[1], 0
+    if short.size[0] == 0 and len(scores) >= STRIPES:
         short.bar[0] = _first_bar(short, scores, positive)
-    bar, room = short.bar[0], 2 * short.size[1]
-    for start in range(0, len(scores), 64):
-        bits = 0
-        if start + 64 <= len(scores):
+    while start < len(scores):
+        bars, kept, runs = fill(short.bar[0]), short.size[0], 0
+        while start < len(scores) and kept <= room and runs < RUNS:
+            bits = 0
             for part in range(0, 64, 16):
-                bits |= greater_mask(_magnitudes(scores, start + part, positive), fill(bar)) << part
-        else:
-            for i in range(start, len(scores)):
-                bits |= int(_magnitude(scores[i], positive) > bar) << (i - start)
-        while bits:
-            i = start + lowest_bit(bits)
-            short.candidate[np.uint32(kept)], short.score[np.uint32(kept)] = first + i, scores[np.uint32(i)]
-            kept += 1
+                bits |= greater_mask(_magnitudes(scores, start + part, positive), bars) << part
+            if start + 64 > len(scores):
+                bits &= (1 << (len(scores) - start)) - 1
+            hits[np.uint32(runs), 0], hits[np.uint32(runs), 1] = start, bits
+            start, kept, runs = start + 64, kept + bit_count(bits), runs + (bits != 0)
+        run, bits = 0, hits[0, 1]
+        for j in range(short.size[0], kept):
+            i = hits[np.uint32(run), 0] + lowest_bit(bits)
+            short.candidate[np.uint32(j)], short.score[np.uint32(j)] = first + i, scores[np.uint32(i)]
             bits &= bits - 1
+            run, bits = run + (bits == 0), bits | hits[np.uint32(run + 1), 1] * (bits == 0)
+        short.size[0] = kept
         if kept > room:
-            short.size[0] = kept
             trim(short, positive)
-            kept, bar = short.size[0], short.bar[0]
-    short.size[0] = kept
 
 
 @inlined

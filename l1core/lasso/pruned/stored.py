@@ -23,6 +23,7 @@ from l1core.lasso.design import Design
 from l1core.lasso.jobs import UNFINISHED
 from l1core.lasso.pruned.gram import LEVELS
 from l1core.lasso.pruned.rounds import (
+    FLOOR,
     Batch,
     Scratch,
     advance,
@@ -97,7 +98,9 @@ def _subtract_coarse(
 
 
 @hot
-def _subtract_rows(scores: np.ndarray, stored: Stored, rows: np.ndarray, weights: np.ndarray, pairs: np.ndarray) -> float:
+def _subtract_rows(
+    scores: np.ndarray, stored: Stored, rows: np.ndarray, weights: np.ndarray, pairs: np.ndarray
+) -> float:
     """``scores = -weights @ stored[rows]``; return by how much rounding may have changed the weights."""
     if len(stored.fine):
         scores[:] = 0
@@ -105,12 +108,16 @@ def _subtract_rows(scores: np.ndarray, stored: Stored, rows: np.ndarray, weights
         return 0.0
     lost = 0.0
     for a in range(0, len(rows), STREAMS):
-        lost += _subtract_coarse(scores, stored, rows[a : a + STREAMS], weights[a : a + STREAMS], pairs, a > 0)
+        lost += _subtract_coarse(
+            scores, stored, rows[a : a + STREAMS], weights[a : a + STREAMS], pairs, a > 0
+        )
     return lost
 
 
 @inlined
-def _add_similarities(scores: np.ndarray, stored: Stored, rows: np.ndarray, weights: np.ndarray, gamma: float) -> None:
+def _add_similarities(
+    scores: np.ndarray, stored: Stored, rows: np.ndarray, weights: np.ndarray, gamma: float
+) -> None:
     for a in range(0, len(rows), STREAMS):
         some, theirs = rows[a : a + STREAMS], weights[a : a + STREAMS]
         if len(stored.fine):
@@ -150,20 +157,25 @@ def _score(design: Design, ws: WorkSet, scratch: Scratch) -> float:
 
 
 @hot
-def _solve(design: Design, sets: WorkSet, batch: Batch) -> None:
-    ws = pick(sets, 0)
+def _solve_nodes(design: Design, ws: WorkSet, batch: Batch) -> None:
     for i in batch.todo:
         begin(ws, batch, i)
         while not batch.stop[0]:
             margin = stored_error(design, ws) * total_weight(ws) + _score(design, ws, batch.scratch)
-            if not open_list(ws, wanted(design, ws), batch.lams[i, -1] / 2 - margin):
+            if not open_list(ws, wanted(design, ws), FLOOR * batch.lams[i, -1] - margin):
                 break
             offer(ws.short, batch.scratch.scores[: len(design.ridge)], 0, design.positive)
-            trim(ws.short, design.positive)
+            if 4 * ws.short.size[0] > 5 * ws.short.size[1]:
+                trim(ws.short, design.positive)
             if not advance(design, ws, margin, batch):
                 break
         if batch.violation[i, -1] == UNFINISHED:
             return
+
+
+@hot
+def _solve(design: Design, sets: WorkSet, batch: Batch) -> None:
+    _solve_nodes(design, pick(sets, 0), batch)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,8 @@ from l1core.lasso.pruned.factor import append, remove, solve
 from l1core.lasso.pruned.shortlist import Shortlist, allocate_lists, pick_list
 
 SOLVED, FULL, STUCK = 0, 1, 2
+# A candidate with a pivot under this is nearly in the span of the support.
+SMALL_PIVOT = 0.1
 # The rows of a working set's table. The score is K[p] - w(K + ridge), and the sign is 0 for an idle member.
 SCORE, WEIGHT, SIGN, OLD_SCORE, OLD_WEIGHT = range(5)
 # Its other rows are scratch, which need not follow a member to its new place.
@@ -36,6 +38,7 @@ STATE = np.dtype(
         ("position", np.int64),  # of the node in its batch
         ("members", np.int64),  # candidates in the working set
         ("active", np.int64),  # those of them with a weight
+        ("streak", np.int64),  # admissions since the last drop or small pivot
         ("exact", np.int64),  # whether new members' K comes from the points, or else from the stored matrix
         ("precise", np.int64),  # whether the present members' K came from the points
         ("outside", np.float64),  # a bound on the magnitude of every candidate outside the set
@@ -168,6 +171,7 @@ def _admit(design: Design, ws: WorkSet, j: int) -> None:
     append(ws.factor, k, column, 1e-14 if state.exact else 1e-7)
     ws.table[SIGN, k] = 1.0 if ws.table[SCORE, k] > 0 else -1.0
     state.active += 1
+    state.streak = state.streak + 1 if ws.factor[k, k] ** 2 * SMALL_PIVOT < 1 else 0
     state.admissions += 1
 
 
@@ -198,6 +202,7 @@ def _drop(ws: WorkSet, gone: int) -> None:
     for row in range(SHIFT):
         _send_back(table[row], gone, k)
     state.active -= 1
+    state.streak = 0
 
 
 @inlined
@@ -284,22 +289,30 @@ def strongest(design: Design, ws: WorkSet) -> tuple[int, float]:
 
 @inlined
 def optimise(design: Design, ws: WorkSet, lam: float, tolerance: float) -> int:
-    """Alternate Newton steps on the support with admitting the worst violator, until none is left."""
+    """Alternate Newton steps on the support with admitting the worst violator, until none is left.
+
+    During a streak, ever more are admitted to one step.
+    """
     state, direction = ws.state[0], ws.table[DIRECTION]
     for _ in range(200 + 20 * state.members):
         k = state.active
-        if stationarity_gap(ws, lam) > tolerance:
-            solve(direction, ws.factor, k, ws.table[SPARE])
-        else:
-            j, top = strongest(design, ws)
-            if top <= lam + tolerance:
+        if stationarity_gap(ws, lam) <= tolerance:
+            while state.active - k <= state.streak // 5:
+                j, top = strongest(design, ws)
+                if top <= lam + tolerance:
+                    break
+                if state.active == len(ws.columns):
+                    return FULL
+                _admit(design, ws, j)
+            if state.active == k:
                 return SOLVED
-            if k == len(ws.columns):
-                return FULL
-            _admit(design, ws, j)
-            scale = fill(ws.factor[k, k] * (top - lam) * ws.table[SIGN, k])
+        if state.active == k + 1:
+            scale = fill(ws.factor[k, k] * (ws.table[SCORE, k] - lam * ws.table[SIGN, k]))
             for at in range(0, k + 2, 8):
                 store(direction, at, scale * load(ws.factor[k], at))
+        else:
+            stationarity_gap(ws, lam)
+            solve(direction, ws.factor, state.active, ws.table[SPARE])
         if not _move(ws, lam):
             break
     return STUCK
