@@ -1,4 +1,4 @@
-"""Calls from one compiled function to another, at a third of numba's own compile time.
+"""Calls from one compiled function to another, in under half of numba's own compile time.
 
 numba would optimise a callee, give it a Python wrapper and turn it into machine code, and then do so again inside
 each caller. It would also spell out every array of a named tuple at each call. Here a callee is only linked into
@@ -47,7 +47,7 @@ class _Model(extending.models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = Reference
 
-    def generic_resolve(self, reference: Reference, name: str) -> Any:
+    def generic_resolve(self, reference: Reference, name: str) -> Any:  # type: ignore[override]
         target = reference.target
         return _as_passed(target[target.fields.index(name)]) if name in target.fields else None
 
@@ -89,7 +89,8 @@ def callee_type(entry: Any) -> Any:
 
     @cache
     def compiled(kinds: tuple[Any, ...]) -> Any:
-        flags, function = Flags(), entry.py_func
+        flags: Any = Flags()
+        function = entry.py_func
         entry.targetdescr.options.parse_as_flags(flags, entry.targetoptions)
         flags.no_compile = flags.no_cpython_wrapper = True
         library = _Library(entry.targetctx.codegen(), function.__qualname__)
