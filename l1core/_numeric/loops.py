@@ -1,14 +1,29 @@
 """Compiled loops over dense vectors and rows."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from l1core._numeric.jit import hot, inlined
-from l1core._numeric.vectors import Vector, add_product, fill, lanes, load, store, sum_lanes, zeros
+from l1core._numeric.vectors import (
+    SUMS,
+    Four,
+    Vector,
+    add_product,
+    exp2,
+    fill,
+    lanes,
+    load,
+    load_part,
+    store,
+    sum_lanes,
+    zeros,
+)
 
 # Rows read side by side: as many as a prefetcher follows.
 STREAMS = 12
+LOG2_E = 1 / math.log(2)
 
 
 @hot
@@ -28,43 +43,83 @@ def squared_distance(a: np.ndarray, b: np.ndarray) -> float:
 
 
 @inlined
-def _term(x: float, y: float, apart: bool) -> float:
-    return (x - y) ** 2 if apart else x * y
-
-
-@inlined
 def _add_term(total: Vector, x: Any, y: Any, apart: bool) -> Vector:
     gap = x - y
     return add_product(total, gap, gap) if apart else add_product(total, x, y)
 
 
 @inlined
-def compare_rows(
+def _add_terms(
+    sums: Four, vector: np.ndarray, rows: tuple[np.ndarray, ...], at: int, count: int, apart: bool
+) -> Four:
+    x = load_part(vector, at, count)
+    return (
+        _add_term(sums[0], x, load_part(rows[0], at, count), apart),
+        _add_term(sums[1], x, load_part(rows[1], at, count), apart),
+        _add_term(sums[2], x, load_part(rows[2], at, count), apart),
+        _add_term(sums[3], x, load_part(rows[3], at, count), apart),
+    )
+
+
+@inlined
+def _four_rows(rows: np.ndarray, index: np.ndarray, i: int) -> tuple[np.ndarray, ...]:
+    """The rows at four places in ``index`` from i; the last stands in for any beyond it."""
+    last = len(index) - 1
+    a, b = index[np.uint32(i)], index[np.uint32(min(i + 1, last))]
+    c, d = index[np.uint32(min(i + 2, last))], index[np.uint32(min(i + 3, last))]
+    return rows[np.uint32(a)], rows[np.uint32(b)], rows[np.uint32(c)], rows[np.uint32(d)]
+
+
+@inlined
+def _put_sums(out: np.ndarray, i: int, last: int, sums: Four) -> None:
+    out[np.uint32(min(i + 3, last))] = sum_lanes(sums[3])
+    out[np.uint32(min(i + 2, last))] = sum_lanes(sums[2])
+    out[np.uint32(min(i + 1, last))] = sum_lanes(sums[1])
+    out[np.uint32(i)] = sum_lanes(sums[0])
+
+
+@inlined
+def _compare_rows(
     out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray, apart: bool
 ) -> None:
     """Products or, if ``apart``, squared distances: four rows at a time, to share the loads of the vector."""
-    step, last = lanes(vector), len(index) - 1
-    whole = len(vector) & -step
+    step, size = lanes(vector), len(vector)
+    whole = size & -step
     for i in range(0, len(index), 4):
-        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
-        a, b, c, d = rows[index[i]], rows[index[j]], rows[index[k]], rows[index[m]]
-        va = vb = vc = vd = zeros(vector)
+        four, sums = _four_rows(rows, index, i), (zeros(vector), zeros(vector), zeros(vector), zeros(vector))
         for at in range(0, whole, step):
-            x = load(vector, at)
-            va, vb = _add_term(va, x, load(a, at), apart), _add_term(vb, x, load(b, at), apart)
-            vc, vd = _add_term(vc, x, load(c, at), apart), _add_term(vd, x, load(d, at), apart)
-        sa, sb, sc, sd = sum_lanes(va), sum_lanes(vb), sum_lanes(vc), sum_lanes(vd)
-        for at in range(whole, len(vector)):
-            y = vector[at]
-            sa, sb = sa + _term(y, a[at], apart), sb + _term(y, b[at], apart)
-            sc, sd = sc + _term(y, c[at], apart), sd + _term(y, d[at], apart)
-        out[m], out[k], out[j], out[i] = sd, sc, sb, sa
+            sums = _add_terms(sums, vector, four, at, step, apart)
+        _put_sums(out, i, len(index) - 1, _add_terms(sums, vector, four, whole, size - whole, apart))
+
+
+@hot
+def squared_distances(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
+    """``out[i] = |rows[index[i]] - vector|^2``"""
+    _compare_rows(out, vector, rows, index, True)
+
+
+@hot
+def distance_table(out: np.ndarray, rows: np.ndarray, down: np.ndarray, across: np.ndarray) -> None:
+    """``out[i, j] = |rows[down[i]] - rows[across[j]]|^2``, for up to four ``down``, which stay in the cache."""
+    step, size, last = lanes(rows), rows.shape[1], len(down) - 1
+    whole, four = size & -step, _four_rows(rows, down, 0)
+    for j in range(0, len(across), SUMS // 4):
+        beside = min(j + 1, len(across) - 1)
+        x, y = rows[across[j]], rows[across[beside]]
+        first = second = zeros(x), zeros(x), zeros(x), zeros(x)
+        for at in range(0, whole, step):
+            first = _add_terms(first, x, four, at, step, True)
+            if SUMS == 8:
+                second = _add_terms(second, y, four, at, step, True)
+        _put_sums(out[:, j], 0, last, _add_terms(first, x, four, whole, size - whole, True))
+        if SUMS == 8:
+            _put_sums(out[:, beside], 0, last, _add_terms(second, y, four, whole, size - whole, True))
 
 
 @hot
 def dots(out: np.ndarray, vector: np.ndarray, rows: np.ndarray, index: np.ndarray) -> None:
     """``out[i] = rows[index[i]] . vector``"""
-    compare_rows(out, vector, rows, index, False)
+    _compare_rows(out, vector, rows, index, False)
 
 
 @inlined
@@ -96,6 +151,20 @@ def subtract_rows(out: np.ndarray, rows: np.ndarray, index: np.ndarray, weights:
         for k in range(narrow, len(out)):
             for i in range(first, last):
                 out[k] -= weights[i] * rows[index[i], k]
+
+
+@hot
+def decay(values: np.ndarray, rate: float) -> None:
+    """``values[:] = exp(-rate * values)`` in float64, where no product is negative."""
+    rates, end = fill(-rate * LOG2_E), len(values) - 8
+    if end < 0:
+        for i in range(len(values)):
+            values[i] = math.exp(-rate * values[i])
+        return
+    last = exp2(rates * load(values, end))
+    for at in range(0, end, 8):
+        store(values, at, exp2(rates * load(values, at)))
+    store(values, end, last)
 
 
 @hot
