@@ -12,7 +12,7 @@ from l1core.data.catalogue import load
 from l1core.figures.thumbnails import thumbnail
 from tests.browser import controls, download, position_of, press, settle, subtitles, titles, visit
 
-RANGE = "document.querySelector('.plot')._fullLayout.yaxis.range"
+RANGE = "document.querySelector('.area').panel.frame.xaxis.range"
 
 
 def test_a_points_edges_are_the_same_on_both_pages_and_told_apart(page, address):
