@@ -7,8 +7,8 @@ from PIL import Image
 
 from tests.browser import WINDOW, launched, server, settle, slider, visit
 
-# Stops along the slider from the automatic λ, and milliseconds for a frame and for the rest at each stop.
-MOVES, FRAME, REST = (26, 18, -18, -26), 70, 900
+# Places along the slider of λ, and milliseconds for a frame and for the rest at each stop.
+MOVES, FRAME, REST = (0.62, 0.85, 0.5, 0.21), 70, 900
 # The page's frames are held back and then let through one at a time, so that each can be photographed.
 HOLD_FRAMES = """() => { let queue = [], time = 0; const real = requestAnimationFrame;
     window.requestAnimationFrame = (then) => (String(then).includes("glideOn") ? queue.push(then) : real(then));
@@ -19,14 +19,10 @@ with server() as (address, _), launched() as browser:
     visit(page, address)
     page.evaluate(HOLD_FRAMES)
     frames, lengths = [], []
-    for stops in MOVES:
+    for share in MOVES:
         before, thumb = page.locator(".title").first.inner_text(), slider(page, "λ").bounding_box()
-        width = page.get_by_test_id("stSlider").first.bounding_box()["width"]
-        x, y = thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2
-        page.mouse.move(x, y)
-        page.mouse.down()
-        page.mouse.move(x + stops * width / 60, y, steps=3)
-        page.mouse.up()
+        track = page.get_by_test_id("stSlider").first.bounding_box()
+        page.mouse.click(track["x"] + share * track["width"], thumb["y"] + thumb["height"] / 2)
         page.wait_for_function("(old) => document.querySelector('.title').textContent !== old", arg=before)
         page.wait_for_timeout(800)
         while page.evaluate(f"nextFrame({FRAME})"):

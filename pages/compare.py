@@ -7,12 +7,11 @@ import streamlit as st
 
 from l1core.figures.graphs import degree_plots, graph_plot, neighbour_strip, percent, unshared
 from l1core.figures.rebuild import lasso_summary
-from l1core.figures.thumbnails import typical_row
 from l1core.graphs.diagnostics import Diagnostics, complaints
 from l1core.graphs.kinds import KINDS
 from l1core.ui import colours, controls, maps, scripts, text
 from l1core.ui.exports import export_fold, results_of, rows_table
-from l1core.ui.neighbours import neighbours_table
+from l1core.ui.neighbours import example_point, neighbours_table
 from l1core.ui.page import begin, choose_point, explain_missing_point
 from l1core.ui.preparation import summary
 from l1core.ui.scene import describe
@@ -45,9 +44,7 @@ for kind in kinds:
         plots[kind] = scene.plane.plot([scene.plane.truth], title, "not built", warning=str(error))
 graphs = list(built.values())
 found = {kind: scene.diagnostics(graph) for kind, graph in built.items()}
-example = (
-    typical_row(data, np.flatnonzero(data.y == data.y[0])) if point is None and data.image_shape else point
-)
+example = example_point(scene) if point is None and data.image_shape else point
 
 for (kind, graph), colouring in zip(built.items(), colours.colourings(scene, graphs), strict=True):
     where, others = maps.of(scene, graph), [other.affinity for other in graphs if other is not graph]

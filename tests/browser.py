@@ -157,6 +157,7 @@ def slider(page, label):
 def position_of(page, row, panel=0):
     """Where a point is on the screen; for None, where all are."""
     script = """(area, row) => {
+        if (area.getBoundingClientRect().top < 60) area.scrollIntoView({ block: "center" });
         const { plot, frame } = area.panel, box = area.getBoundingClientRect();
         const [x, y] = frame.place(plot.data.find((trace) => trace.meta === "points"));
         const at = (i) => [box.left + x[i], box.top + y[i]];

@@ -24,7 +24,7 @@ NEIGHBOUR_KEYS = (
 # The length of line, in half-widths of the picture, that is drawn at full strength.
 INK, CROSS_INK = 70, 25
 # The shares of a heavy edge's weight at which edges get darker, and their opacities between these.
-WEIGHT_STEPS, ALPHAS = (0.01, 0.04, 0.15, 0.5), (0.03, 0.12, 0.35, 0.65, 0.95)
+WEIGHT_STEPS, ALPHAS = (0.01, 0.04, 0.15, 0.5), (0.012, 0.1, 0.35, 0.65, 0.95)
 # Where points keep their own places, edges are short, and markers are this much smaller to let them show.
 SHRUNK = 0.65
 

@@ -8,7 +8,9 @@ import streamlit as st
 
 from l1core.data.cells import headings
 from l1core.figures.graphs import neighbours_of
+from l1core.figures.thumbnails import typical_row
 from l1core.graphs.graph import Graph
+from l1core.neighbors.search import all_distances
 from l1core.ui import state, text
 from l1core.ui.cards import picture
 from l1core.ui.page import go
@@ -16,6 +18,19 @@ from l1core.ui.scene import Scene, describe
 from l1core.ui.settings import AUTO
 
 MOST_ROWS = 60
+CANDIDATES, NEAREST = 101, 5
+
+
+def example_point(scene: Scene) -> int:
+    """A point whose nearest share its class about as often as is usual. No slider changes it."""
+
+    def choose() -> int:
+        y, rows = scene.data.y, np.unique(np.linspace(0, len(scene.data) - 1, CANDIDATES).astype(int))
+        nearest = all_distances(scene.points, scene.points[rows]).argsort(axis=1)[:, 1 : NEAREST + 1]
+        alike = (y[nearest] == y[rows, None]).sum(axis=1)
+        return typical_row(scene.data, rows[alike == np.sort(alike)[len(alike) // 2]])
+
+    return scene.remember("Choosing an example", None, choose)
 
 
 def neighbours_table(scene: Scene, graphs: Sequence[Graph], point: int) -> None:

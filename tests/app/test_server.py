@@ -59,7 +59,7 @@ def test_the_page_has_the_attributes_that_the_styles_and_scripts_select(page, ad
 
 
 def test_plotlys_axes_convert_between_values_and_pixels(page, address):
-    visit(page, f"{address}/propagation")
+    visit(page, f"{address}/")
     offset, length, ends, middle, (low, high) = page.evaluate(
         """() => {
             const { _offset, _length, c2p, p2l, range } = document.querySelector(".js-plotly-plot")._fullLayout.xaxis;
