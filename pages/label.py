@@ -29,6 +29,7 @@ with picture:
     plot = labelling_plot(maps.of(scene, graph), scene.named_classes, scene.given, result, asked[:1])
     chart([plot], "label", above=9, on_click=partial(labelling.pick, scene))
 with questions:
+    text.notes(labelling.bulk_notes(scene))
     if len(estimates := labelling.estimates(scene, result)) > 1:
         chart([estimate_plot(estimates)], "estimates", height=13)
 

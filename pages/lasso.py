@@ -1,5 +1,6 @@
 """How one point came by its edges."""
 
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -43,6 +44,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 graph = scene.graph("l1")
 lasso, key, where = cast(LassoGraph, graph.lasso), (graph.recipe, point), maps.of(scene, graph)
+if where.projection == maps.OWN:
+    where = replace(where, projection="the L1 graph's layout")
 if view != "race":
     explain_missing_point(scene, "this is the first")
     with st.container():

@@ -40,7 +40,7 @@ def _features(data: Dataset, rows: list[int], most: int) -> list[list[tuple[str,
     if data.image_shape:
         return [[]] * len(rows)
     if data.affinity is not None:
-        return [[("joined to", ", ".join(data.ids[_largest(data.affinity, row, most)[0]]))] for row in rows]
+        return [[("closest", ", ".join(data.ids[_largest(data.affinity, row, most)[0]]))] for row in rows]
     if sparse.issparse(data.X):
         largest = (zip(*_largest(data.X, row, most), strict=True) for row in rows)
         return [[(data.features[j], value) for j, value in entries] for entries in largest]
@@ -68,11 +68,11 @@ def _shown(value: Any, longest: int) -> str:
 def rows_holding(data: Dataset, words: str) -> np.ndarray:
     """The rows whose ID is ``words`` or, if there are none, those with it anywhere in their ID, class or text.
 
-    Case is ignored. A row of sparse counts holds the names of its non-zero columns.
+    Case and accents are ignored. A row of sparse counts holds the names of its non-zero columns.
     """
-    words = words.strip().casefold()
-    ids = pd.Series(data.ids, dtype="str").str.casefold()
-    if (exact := (ids == words).to_numpy()).any():
+    words = _folded([words.strip()])[0]
+    ids = _folded(data.ids)
+    if (exact := (ids == words).to_numpy(bool)).any():
         return np.flatnonzero(exact)
     texts = [
         ids,
@@ -83,11 +83,12 @@ def rows_holding(data: Dataset, words: str) -> np.ndarray:
         texts += [cells for _, cells in data.X.select_dtypes(exclude="number").items()]
     found = np.zeros(len(data), bool)
     for cells in texts:
-        found |= (
-            cells.astype("string").str.casefold().str.contains(words, regex=False, na=False).to_numpy(bool)
-        )
+        found |= _folded(cells).str.contains(words, regex=False).to_numpy(bool)
     if sparse.issparse(data.X):
-        found[
-            data.X[:, [j for j, name in enumerate(data.features) if name.casefold() == words]].nonzero()[0]
-        ] = True
+        found[data.X[:, np.flatnonzero(_folded(data.features) == words)].nonzero()[0]] = True
     return np.flatnonzero(found)
+
+
+def _folded(texts: Any) -> pd.Series:
+    plain = pd.Series(texts).astype("string").fillna("").str.normalize("NFKD").str.casefold()
+    return plain.str.replace("[\u0300-\u036f]", "", regex=True)

@@ -1,6 +1,6 @@
 """Colours for points, with their legend, from any one value a point."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from l1core.figures.points import class_keys, class_marker
 # Numbers with no more distinct values than this are coloured as categories.
 FEW_VALUES = len(style.COLOURS)
 MISSING = "blank"
+_ISO_DATE, _EPOCH = r"\d{4}-\d\d-\d\d", pd.Timestamp(0)
 
 
 class Colouring(NamedTuple):
@@ -33,11 +34,13 @@ def by_category(title: str, codes: np.ndarray, names: Sequence[str], none: str =
     )
 
 
-def by_number(title: str, values: np.ndarray, span: tuple[float, float]) -> Colouring:
+def by_number(
+    title: str, values: np.ndarray, span: tuple[float, float], name: Callable[[float], str] = "{:.4g}".format
+) -> Colouring:
     """A scale from one end of ``span`` to the other. Values beyond it get its ends' colours, and NaN is grey."""
     low, high = span
     shares = ((values - low) / ((high - low) or 1)).astype(np.float32)
-    keys = {f"{low + at * (high - low):.4g}": colour for at, colour in style.RISING}
+    keys = {name(low + at * (high - low)): colour for at, colour in style.RISING}
     legend = [Key(text, colour, "●", 0) for text, colour in keys.items()]
     if np.isnan(values).any():
         legend.append(Key(MISSING, style.GREY, "●", 0))
@@ -46,7 +49,7 @@ def by_number(title: str, values: np.ndarray, span: tuple[float, float]) -> Colo
 
 
 def by_column(title: str, values: Any) -> Colouring:
-    """A scale for numbers, which a few far ones do not squeeze; otherwise a colour a value, the commonest first."""
+    """A scale for dates, or for numbers, which a few far ones do not squeeze; otherwise a colour a value, the commonest first."""
     cells = pd.Series(values)
     if cells.dtype.kind in "iuf":
         if cells.nunique() > FEW_VALUES:
@@ -57,7 +60,14 @@ def by_column(title: str, values: Any) -> Colouring:
         return by_category(title, codes, [f"{number:.10g}" for number in numbers])
     texts = cells.astype("string").replace("", None)
     names = texts.value_counts().index
-    return by_category(title, names.get_indexer(texts), [name[:60] for name in names])
+    if len(names) > FEW_VALUES and names.str.match(_ISO_DATE).all():
+        days = (pd.to_datetime(texts.str[:10], errors="coerce") - _EPOCH).dt.days.astype(float)
+        span = days.min(), days.max()
+        if span[0] < span[1]:
+            return by_number(
+                title, days.to_numpy(), span, lambda day: f"{_EPOCH + pd.Timedelta(days=day):%Y-%m-%d}"
+            )
+    return by_category(title, names.get_indexer(texts), [name[:32] for name in names])
 
 
 def by_error(title: str, truth: np.ndarray, labels: np.ndarray) -> Colouring:

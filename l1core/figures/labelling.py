@@ -37,8 +37,9 @@ def labelling_plot(
         title = f"{counted(len(rows), 'label')}: about {min(result.accuracy, 0.99):.0%} of the other rows are predicted rightly"
     truth = hidden_accuracy(where, given, result.labels) if len(rows) else ""
     subtitle = f"in fact, {truth}" if truth else "Click any point to label it next."
-    if not (truth or np.isnan(result.accuracy)) and len(rows) < ENOUGH * len(result.classes):
-        subtitle = f"With under {ENOUGH} labels a class, this estimate is rough and often too high."
+    if not np.isnan(result.accuracy) and len(rows) < ENOUGH * len(result.classes):
+        rough = f"With under {ENOUGH} labels a class, this estimate is rough and often too high."
+        subtitle = f"{subtitle}. {rough}" if truth else rough
     return where.plot(traces, title, subtitle, legend=(*class_keys(classes), *KEYS))
 
 

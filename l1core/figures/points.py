@@ -54,7 +54,7 @@ def class_keys(names: Sequence[str], none: str = "") -> tuple[Key, ...]:
         if names[c]
     ]
     if len(names) > LEGEND_CLASSES:
-        keys.append(Key(f"and {len(names) - LEGEND_CLASSES:,} more: hover for names", style.PAPER, "", 0))
+        keys.append(Key(f"and {len(names) - LEGEND_CLASSES:,} more", style.PAPER, "", 0))
     return (*keys, Key(none, style.GREY, "●", 0)) if none else tuple(keys)
 
 

@@ -25,11 +25,18 @@ def thumbnail(data: Dataset, row: int) -> str:
 
 
 def of_pixels(data: Dataset, shades: np.ndarray) -> str:
-    """A grey picture of values between 0 and 1, one for each feature."""
+    """A picture of values between 0 and 1, one for each feature."""
     image, file = _grey(data, shades), io.BytesIO()
+    if _in_colour(data):
+        image = Image.fromarray(np.dstack(np.hsplit(np.asarray(image), 3)))
     zoom = max(1, SIDE // max(image.size))
     image.resize((zoom * image.width, zoom * image.height), Image.Resampling.NEAREST).save(file, "PNG")
     return address_of(file.getvalue())
+
+
+def _in_colour(data: Dataset) -> bool:
+    """Whether a row holds three planes side by side, as it does if the first image files have any colour."""
+    return any(Image.open(io.BytesIO(picture)).mode == "RGB" for picture in (data.thumbnails or ())[:CANDIDATES])
 
 
 def typical_row(data: Dataset, rows: np.ndarray) -> int:

@@ -1,4 +1,4 @@
-"""The Label page's loop: which rows to ask about, and what each answer does."""
+"""Which rows the Label page asks about, and giving labels in a way that can be undone."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,7 @@ from l1core.learn.blend import Classification
 from l1core.ui import state
 from l1core.ui.scene import Scene
 from l1core.ui.stage import Click
+from l1core.ui.store import Answer
 
 # Rows are chosen a batch at a time and keep their order, so that none changes while it is being looked at.
 BATCH, FEWEST = 6, 4
@@ -59,28 +60,60 @@ def answer(shown: Scene, event: dict[str, Any]) -> None:
     scene, kind, row = state.scene(), event["kind"], event["row"]
     if state.labels_key(scene) != state.labels_key(shown):
         return
-    queue, progress = _queue(scene), state.progress(scene)
+    queue = _queue(scene)
     if kind == "undo":
-        if progress.history:
-            *earlier, (row, name) = progress.history
-            state.keep_progress(
-                scene, replace(progress, history=tuple(earlier), confirmed=progress.confirmed - {row})
-            )
-            state.label(scene, {row: None if name is None else scene.class_number(name)})
-            queue.put_first(row)
+        if len(rows := undo(scene)) == 1:
+            queue.put_first(rows[0])
         return
     queue.rows = [other for other in queue.rows if other != row]
     if kind == "skip":
         queue.skipped.add(row)
-        return
-    before = dict(scene["clicks"]).get(row)
-    history = (*progress.history[-MOST_UNDONE:], (row, None if before is None else scene.class_name(before)))
-    confirmed = progress.confirmed | {row} if kind == "confirm" else progress.confirmed - {row}
-    state.keep_progress(scene, replace(progress, history=history, confirmed=confirmed))
-    if kind == "label":
-        name = state.class_called(scene, event["name"])
-        scene = state.with_class(scene, name)
-        state.label(scene, {row: scene.class_number(name)})
+    elif kind == "confirm":
+        _record(scene, [row])
+        progress = state.progress(scene)
+        state.keep_progress(scene, replace(progress, confirmed=progress.confirmed | {row}))
+    else:
+        give(scene, [row], event["name"])
+
+
+def give(scene: Scene, rows: list[int], typed: str) -> None:
+    """Give rows of the whole data the class of this name, which may be a new one, in a way that can be undone."""
+    name = typed if typed in scene.classes else " ".join(typed.replace("|", "/").split())
+    _record(scene, rows, "" if name in scene.classes else name)
+    scene = state.with_class(scene, name)
+    state.label(scene, dict.fromkeys(rows, scene.class_number(name)))
+
+
+def _record(scene: Scene, rows: list[int], added: str = "") -> None:
+    progress, clicked = state.progress(scene), dict(scene["clicks"])
+    answer = Answer({row: scene.class_name(clicked[row]) if row in clicked else None for row in rows}, added)
+    history = (*progress.history[-MOST_UNDONE:], answer)
+    state.keep_progress(scene, replace(progress, history=history, confirmed=progress.confirmed - {*rows}))
+
+
+def undo(scene: Scene) -> list[int]:
+    """Take back the last answer, and return its rows."""
+    progress = state.progress(scene)
+    if not progress.history:
+        return []
+    *earlier, (before, added) = progress.history
+    state.keep_progress(
+        scene, replace(progress, history=tuple(earlier), confirmed=progress.confirmed - {*before})
+    )
+    state.label(
+        scene, {row: None if name is None else scene.class_number(name) for row, name in before.items()}
+    )
+    state.drop_class_if_unused(state.scene(), added)
+    return list(before)
+
+
+def bulk_notes(scene: Scene) -> list[str]:
+    if all(len(answer.before) == 1 for answer in state.progress(scene).history):
+        return []
+    return [
+        "Rows that were labelled together, by a search or a selection, are not a fair sample of their class. They can "
+        "mislead the predictions, and make the estimate far too high: answer some of the questions too."
+    ]
 
 
 def estimates(scene: Scene, result: Classification) -> dict[int, float]:

@@ -21,7 +21,7 @@ _OLD_DEFAULTS: dict[str | None, Settings] = {
 def write_link(settings: Settings, *, everything: bool) -> dict[str, str]:
     """The query of a link: the settings that differ from their defaults, or ``everything``."""
     if settings["data"] in OWN_DATA:
-        settings = settings | {"clicks": ()}
+        settings = settings | {"clicks": (), "classes": ""}
     query = {name: write(value) for name, value in settings.items() if everything or value != DEFAULTS[name]}
     if _names_units(settings):
         query["scale"] = settings["scale"]

@@ -11,6 +11,7 @@ from l1core.ui import runs
 from l1core.ui.scene import Scene, kind_of
 
 LAYOUTS = ("layout", "shared")
+OWN = "the graph's own layout"
 TRUST = "In a layout, trust which points lie together, but not the sizes of groups or the gaps between them."
 
 
@@ -29,7 +30,7 @@ def shared(scene: Scene) -> Map:
 def of(scene: Scene, graph: Graph) -> Map:
     """The picture in which a graph is drawn."""
     if scene.has_points and draws_layouts(scene) and scene["projection"] == "layout":
-        return _laid_out(scene, graph, "the graph's own layout", kind_of(graph))
+        return _laid_out(scene, graph, OWN, kind_of(graph))
     return shared(scene)
 
 

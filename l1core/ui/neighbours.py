@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from l1core.data.cells import headings
+from l1core.data.wording import counted
 from l1core.figures.graphs import neighbours_of
 from l1core.figures.thumbnails import typical_row
 from l1core.graphs.graph import Graph
@@ -45,7 +46,8 @@ def neighbours_table(scene: Scene, graphs: Sequence[Graph], point: int) -> None:
     everywhere = int(np.all(np.array(weights) > 0, axis=0).sum())
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            sentence = f"{headings(data, [point])[0]} is joined to {len(rows):,} in all, and to {everywhere:,} by every graph."
+            shared = f" in all, and to {everywhere:,} by every graph" if len(graphs) > 1 else ""
+            sentence = f"{headings(data, [point])[0]} is joined to {counted(len(rows), 'point')}{shared}."
             st.markdown(text.literal(text.said(sentence)), width="stretch")
             if scene.has_points and st.button(
                 "Why these edges?", type="primary", help="See this point's lasso from the inside."

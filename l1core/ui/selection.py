@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from scipy import sparse
 
 from l1core.data.cells import cells_of, rows_holding
+from l1core.data.dataset import UNLABELLED
 from l1core.data.export import class_names
 from l1core.data.wording import counted
-from l1core.ui import controls, maps, state, text, widgets
+from l1core.ui import controls, labelling, maps, state, text, widgets
 from l1core.ui.cards import picture
 from l1core.ui.exports import Columns, download, rows_table
 from l1core.ui.scene import Scene
@@ -64,11 +66,16 @@ def _actions(scene: Scene, points: np.ndarray, results: Columns) -> None:
         )
         help = "Give this class to every selected row. The learners then use these labels."
         st.button("Label them", on_click=_label, args=(scene, points, name), disabled=not name, help=help)
-        if undo := state.selection(scene).undo:
-            st.button("Undo", on_click=undo, help="Take back these labels.")
+        if history := state.progress(scene).history:
+            help = f"Take back the labels last given, to {counted(len(history[-1].before), 'row')}."
+            st.button("Undo", on_click=_undo, help=help)
         table = rows_table(scene, results, scene.labelled, points)
         download("Selection (CSV)", table, "selection.csv", "The selected rows, with their results.")
         st.button("Clear", on_click=state.select, args=(scene, points[:0]), help="Select nothing.")
+
+
+def _undo() -> None:
+    labelling.undo(state.scene())
 
 
 def _label(shown: Scene, points: np.ndarray, name: str) -> None:
@@ -80,18 +87,14 @@ def _label(shown: Scene, points: np.ndarray, name: str) -> None:
             f"Built-in data takes up to {LINKED_LABELS:,} labels, since its links hold them; select fewer rows."
         ]
         return
-    selection, clicked = state.selection(scene), dict(scene["clicks"])
-    name = state.class_called(scene, name)
-    scene = state.with_class(scene, name)
-    before = {row: clicked.get(row) for row in rows}
-    state.label(scene, dict.fromkeys(rows, scene.class_number(name)))
+    old, same = shown.labelled[points], shown.labelled[points] == scene.class_number(name)
+    if name in scene.classes and (same & (shown.given[points] == old)).all():
+        st.toast("These rows have this label already.")
+        return
+    labelling.give(scene, rows, name)
     state.change(colour="given")
-
-    def undo() -> None:
-        state.label(scene, before)
-        state.select(scene, selection.rows, selection.words)
-
-    state.select(scene, selection.rows, selection.words, undo)
+    if replaced := int(((old != UNLABELLED) & ~same).sum()):
+        st.toast(f"This replaced {counted(replaced, 'other label')}. Undo brings them back.")
 
 
 def _table(scene: Scene, points: np.ndarray, results: Mapping[str, Any]) -> None:
@@ -101,8 +104,12 @@ def _table(scene: Scene, points: np.ndarray, results: Mapping[str, Any]) -> None
     columns |= {name: values for name, values in results.items() if not name.startswith("position")}
     described = [dict(cells) for cells in cells_of(data, points.tolist(), SHOWN_CELLS, LONGEST_CELL)]
     names = list(dict.fromkeys(name for cells in described for name in cells))
-    if len(names) > 2 * SHOWN_CELLS:  # Each sparse row has columns of its own.
-        names, described = ["largest"], [{"largest": ", ".join(cells)} for cells in described]
+    if sparse.issparse(data.X):  # Each row has columns of its own.
+        names = ["cells"]
+        described = [{"cells": ", ".join(map(" ".join, cells.items()))} for cells in described]
+    else:
+        places = {name: j for j, name in enumerate([*data.features[:SHOWN_CELLS], *data.extras.columns])}
+        names.sort(key=lambda name: places.get(name, -1))
     lines = [
         [
             f"{picture(data, point)} {escape(data.ids[point])}",

@@ -25,12 +25,11 @@ MISSING = (
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Rows of the whole data that has this `labels_key`, the words that found them, and what takes back their labels."""
+    """Rows of the whole data that has this `labels_key`, and the words that found them."""
 
     key: Hashable = None
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     words: str = ""
-    undo: Callable[[], None] | None = None
 
 
 @dataclass
@@ -45,6 +44,7 @@ class Tab:
     awaited : the settings of a link whose data is not here, until that is loaded.
     set_aside : the clicked labels and added classes of other built-in data than the present.
     undo_click : takes back the last click in a picture.
+    selection : the selected rows of built-in data.
     rows : the data on show, which the charts ask about.
     """
 
@@ -149,32 +149,43 @@ def label(shown: Scene, classes: Mapping[int, int | None]) -> None:
         change(clicks=tuple((row, c) for row, c in clicks.items() if c is not None))
 
 
-def class_called(shown: Scene, typed: str) -> str:
-    """The name of the class that some typed words stand for, which may be a new one."""
-    return typed if typed in shown.classes else " ".join(typed.replace("|", "/").split())
-
-
 def with_class(shown: Scene, name: str) -> Scene:
     """Add a class, unless there is one of this name, and return the scene that has it."""
     if name in shown.classes:
         return shown
-    if shown.own:
-        keep_progress(shown, replace(progress(shown), classes=(*shown.added_classes, name)))
-    else:
-        change(classes="|".join((*shown.added_classes, name)))
+    _set_added_classes(shown, (*shown.added_classes, name))
     return scene()
+
+
+def drop_class_if_unused(shown: Scene, name: str) -> None:
+    """Only the last class that was added can go, since the others keep their numbers."""
+    if shown.added_classes[-1:] == (name,) and shown.class_number(name) not in dict(shown["clicks"]).values():
+        _set_added_classes(shown, shown.added_classes[:-1])
+
+
+def _set_added_classes(shown: Scene, names: tuple[str, ...]) -> None:
+    if shown.own:
+        keep_progress(shown, replace(progress(shown), classes=names))
+    else:
+        change(classes="|".join(names))
 
 
 def labels_key(shown: Scene) -> Hashable:
     return shown.own.rows_key if shown.own else _rows_key(shown.settings)
 
 
-def select(shown: Scene, rows: np.ndarray, words: str = "", undo: Callable[[], None] | None = None) -> None:
-    tab().selection = Selection(labels_key(shown), rows, words, undo)
+def select(shown: Scene, rows: np.ndarray, words: str = "") -> None:
+    """On a visitor's own data a selection is kept like its labels. Otherwise a link must show what it always does."""
+    new = Selection(labels_key(shown), rows, words)
+    if shown.own:
+        tab().visitor.put("selection", new.key, new)
+    else:
+        tab().selection = new
 
 
 def selection(shown: Scene) -> Selection:
-    return tab().selection if tab().selection.key == labels_key(shown) else Selection()
+    kept = tab().visitor.get("selection", labels_key(shown)) if shown.own else tab().selection
+    return kept if kept and kept.key == labels_key(shown) else Selection()
 
 
 def selected_points(shown: Scene) -> np.ndarray:

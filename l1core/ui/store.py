@@ -8,7 +8,7 @@ import secrets
 import threading
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from cachetools import TTLCache
 
@@ -72,20 +72,27 @@ class Own:
         return (self.file.digest if self.file else "") + hashlib.sha256(self.code.encode()).hexdigest()
 
 
+class Answer(NamedTuple):
+    """What it takes to undo an answer: the class that had been clicked on each row, or None, and any class it added."""
+
+    before: dict[int, str | None]
+    added: str = ""
+
+
 @dataclass(frozen=True)
 class Progress:
-    """What the Label page knows of some data besides its labels. Rows are those of the whole data.
+    """What labelling knows of some data besides its labels. Rows are those of the whole data.
 
     Attributes
     ----------
     classes : the names that were added to a visitor's own data.
     confirmed : the rows whose doubted label was kept.
-    history : each answer's row, with the class that had been clicked on it before, or None.
+    history : the answers, the last one last.
     """
 
     classes: tuple[str, ...] = ()
     confirmed: frozenset[int] = frozenset()
-    history: tuple[tuple[int, str | None], ...] = ()
+    history: tuple[Answer, ...] = ()
 
 
 _entries: TTLCache[tuple[str, str, Hashable], tuple[Any, int]] = TTLCache(
@@ -134,7 +141,7 @@ class Visitor:
 
     def forget_labels(self, key: Hashable) -> None:
         with _lock:
-            for shelf in ("labels", "progress", "estimates"):
+            for shelf in ("labels", "progress", "estimates", "selection"):
                 _entries.pop((self.token, shelf, key), None)
 
     def get(self, shelf: str, name: Hashable) -> Any:

@@ -14,7 +14,7 @@ from l1core.ui import colours, rows
 from l1core.ui.scene import Scene
 from l1core.ui.settings import DEFAULTS
 from tests.app import samples
-from tests.app.test_pages import faults, switch, upload, visit, widget
+from tests.app.test_pages import faults, own, switch, upload, visit, widget
 
 
 def colours_of(colour, **settings):
@@ -47,6 +47,8 @@ def test_a_column_gets_a_scale_or_categories():
         "blank",
     ]
     assert [key.text for key in by_column("year", [2021.0, 2020.0]).keys] == ["year:", "2020", "2021"]
+    dates = by_column("day", [f"2020-01-{day:02}" for day in range(21, 0, -1)])
+    assert (dates.marker["color"][5], dates.keys[3].text) == (0.75, "2020-01-11")
     assert colours_of("feature-9") == [None, None]
 
 
@@ -58,7 +60,7 @@ def test_every_kind_of_data_takes_every_colour_and_describes_its_rows(name):
         tab.settings = tab.settings | {"colour": colour}
         assert not faults(app.run())
     widget(app, "find").set_value(tab.rows.data.ids[4]).run()
-    assert not faults(app) and tab.selection.rows.tolist() == [4]
+    assert not faults(app) and tab.visitor.get("selection", own(app).rows_key).rows.tolist() == [4]
     assert tab.rows.data.ids[4].encode() in rows.answer(tab.rows.name, "4").body
     assert {rows.answer(name, part).body for name, part in ((tab.rows.name, "90"), ("0" * 32, "4"))} == {
         b"null"
@@ -67,7 +69,7 @@ def test_every_kind_of_data_takes_every_colour_and_describes_its_rows(name):
 
 def test_cells_and_search():
     data = read_dataset(
-        b"id,a,b,pet,label\nx1,1.5,2,Cat,u\nx10,3,4,dog,v\nx11,5,6,dog,v\nx12,5,7,cat (old),u\n"
+        b"id,a,b,pet,label\nx1,1.5,2,Cat,u\nx10,3,4,dog,v\nx11,5,6,dog,v\nx12,5,7,C\xc3\xa2t (old),u\n"
     )
     assert cells_of(data, [1], 9) == [[("a", "3"), ("b", "4"), ("pet", "dog")]]
     found = {words: rows_holding(data, words).tolist() for words in ("X1", "x", "cat", "(", "v", "owl")}

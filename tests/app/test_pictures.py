@@ -113,6 +113,7 @@ def test_a_selection_holds_the_points_inside_it(page, address, tool):
     b.press(page, tool)
     drag(page, (left, top), *([(right, bottom)] if tool == "Box" else [(right, top), (left, bottom)]))
     expect(page.get_by_text(f"{inside.sum()} rows selected")).to_be_visible()
+    assert b.position_of(page, None) == places.tolist()
     assert [int(row["row"]) - 1 for row in rows_in(page, "Selection")] == np.flatnonzero(inside).tolist()
     b.open_page(page, "Clustering")
     expect(page.locator(".selected").first).to_have_text(f"{inside.sum()} selected")
@@ -138,8 +139,12 @@ def test_found_rows_can_be_labelled_and_the_labels_taken_back(page, address):
     assert {(row["label"], row["prediction"]) for row in rows_in(page, "Selection")} == {
         ("new <b>", "new <b>")
     }
+    b.press(page, "Label them")
+    page.reload()
+    b.settle(page)
     b.press(page, "Undo")
     expect(page.locator(".formula")).to_contain_text("l = 4 ")
+    expect(page.locator(".legend")).not_to_contain_text("new")
 
 
 def test_a_chosen_points_edges_are_compared_across_the_graphs(page, address):

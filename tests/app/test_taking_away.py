@@ -108,7 +108,8 @@ def test_a_project_of_the_first_format_opens_whole():
     assert not faults(app) and not tab.notices
     assert (data.name, data.ids[0], data.features) == ("survey.csv", "r0", ("age", "income", "travel"))
     assert tab.visitor.labels(own(app)) == {5: "west", 7: ""}
-    assert (tab.settings["scale"], tab.settings["k"], tab.selection.rows.tolist()) == ("zscore", 4, [1, 2, 3])
+    assert (tab.settings["scale"], tab.settings["k"], tab.settings["classes"]) == ("zscore", 4, "")
+    assert tab.visitor.get("selection", own(app).rows_key).rows.tolist() == [1, 2, 3]
     assert steps(app)[-1]["plots"][0]["title"] == "kNN · k = 4"
 
 

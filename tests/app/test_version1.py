@@ -7,7 +7,8 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from l1core.ui.links import read_link
+from l1core.ui.links import read_link, write_link
+from l1core.ui.settings import DEFAULTS
 from tests.app.test_pages import steps, visit
 
 SHOWN = json.loads(Path(__file__).with_name("version1.json").read_text(encoding="utf-8"))
@@ -26,3 +27,8 @@ def test_an_old_link_keeps_the_moons_and_pca(version):
     assert read_link({"v": version, "k": "4"})[0]["data"] == "moons"
     assert read_link({"v": version, "data": "digits"})[0]["projection"] == "pca"
     assert read_link({"v": version, "projection": "tsne"})[0]["projection"] == "tsne"
+
+
+def test_a_link_to_own_data_holds_none_of_its_labels_or_classes():
+    settings = DEFAULTS | {"data": "upload", "clicks": ((3, 0),), "classes": "mine"}
+    assert write_link(settings, everything=False) == {"v": "3", "data": "upload"}

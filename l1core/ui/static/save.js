@@ -27,6 +27,11 @@ class VectorPen {
     this.path = `M${x.toFixed(2)},${y.toFixed(2)}h${width.toFixed(2)}v${height.toFixed(2)}h${-width.toFixed(2)}Z`;
     this.fill();
   }
+  drawImage(sheet, left, top, side, _, x, y, size) {
+    const tile = Object.assign(make("canvas"), { width: side, height: side });
+    tile.getContext("2d").drawImage(sheet, -left, -top);
+    this.shapes.push(`<image x="${x}" y="${y}" width="${size}" height="${size}" href="${tile.toDataURL()}"/>`);
+  }
   // Drawing programs take no alpha in a colour.
   ink(part, colour) {
     const [red, green, blue, alpha] = ((this.known ??= {})[colour] ??= channels(colour));
@@ -45,7 +50,7 @@ async function framed(stage, { plot, div, frame }) {
   const traces = plot.data.flatMap((trace) => leftToPlotly(trace, true).traces).map((trace) => ({ ...fresh(trace), showlegend: false }));
   const lines = [...wrapped(plot.subtitle), ...wrapped(plot.warning).map((line) => `<b>${line}</b>`)];
   const layout = {
-    ...fresh(plot.space ? plot.layout : div.layout), ...SAVED, showlegend: true, margin: { t: 70 + 18 * lines.length },
+    ...fresh(plot.space ? plot.layout : div.layout), ...SAVED, showlegend: true, legend: { font: { size: keys.length > 20 ? 10 : 13 } }, margin: { t: 70 + 18 * lines.length },
     title: { text: literal(plot.title), subtitle: { text: lines.join("<br>") }, yref: "container", y: 0.96, yanchor: "top" },
   };
   if (plot.space) [layout.xaxis.range, layout.yaxis.range] = structuredClone(stage.views[plot.space] ?? startOf(plot));
@@ -65,6 +70,7 @@ async function save(stage, panel, format) {
   pen.globalAlpha = stage.selected ? 0.35 : 1;
   paintEdges(pen, plot.edges, frame, 0.5);
   paintMarkers(pen, plot, frame, stage.selected);
+  paintPictures(pen, plot, frame, stage);
   let file;
   if (format === "svg") {
     const box = `x="${xaxis._offset - 6}" y="${yaxis._offset - 6}" width="${xaxis._length + 12}" height="${yaxis._length + 12}"`;
@@ -72,7 +78,6 @@ async function save(stage, panel, format) {
     const marks = `${paper}<g clip-path="url(#marks)" fill="none">${pen.shapes.join("")}</g>`;
     file = new Blob([svg.replace(/<svg[^>]*>/, (tag) => tag + marks)], { type: "image/svg+xml" });
   } else {
-    paintPictures(pen, plot, frame, stage);
     const words = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
     await words.decode();
     const whole = Object.assign(make("canvas"), { width: canvas.width, height: canvas.height }), page = whole.getContext("2d");
