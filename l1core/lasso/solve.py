@@ -68,7 +68,9 @@ class Solver:
     def _solve_pruned(
         self, problem: Problem, design: Design, nodes: np.ndarray, lams: np.ndarray
     ) -> list[Codes]:
-        lam, stop = float(np.median(lams[:, -1])), stop_flag()
+        # A node whose lambda is lost in the screen's rounding lists all candidates. The Gaussian kernel's
+        # working sets may not grow so far, so there the screen must suit every node.
+        lam, stop = float((np.min if design.gaussian else np.median)(lams[:, -1])), stop_flag()
         with stage(0, 0):
             design = narrowed(problem, design, lam)
             plan = choose_screen(design, nodes, lam, self.memory)

@@ -151,7 +151,7 @@ def screened_search(
 ) -> tuple[np.ndarray, ...]:
     """Return (distance, query, row): each target's ``k`` nearest points, or else all within the radius.
 
-    The points' spread must be about 1. Of equally near points the first comes first.
+    The points' spread must be within a factor of 1,000 of 1. Of equally near points the first comes first.
     """
     centre = central(points)
     known = pack(points, PAIRS_PAY, centre)

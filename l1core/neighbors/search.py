@@ -44,7 +44,12 @@ def in_unit(X: np.ndarray, unit: float) -> np.ndarray:
 
 def _prepare(X: Any, queries: Any) -> tuple[Any, Any, float]:
     unit = unit_of(X)
-    points = X / unit if sparse.issparse(X) else in_unit(X, unit)
+    if sparse.issparse(X):
+        points = X / unit
+    elif 1e-3 < unit < 1e3:  # near enough to 1 to save a copy
+        points, unit = np.require(X, float, ["C", "W"]), 1.0
+    else:
+        points = in_unit(X, unit)
     return points, points if queries is None else queries / unit, unit
 
 

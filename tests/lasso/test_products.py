@@ -4,8 +4,9 @@ from scipy.spatial.distance import cdist
 
 from l1core._numeric.loops import decay, distance_table, dots, squared_distances
 from l1core._numeric.products import FLOAT32, PANEL, multiply, pack, unit_error
-from l1core.lasso.pruned.gram import correlations, distance_errors, distances
-from l1core.lasso.pruned.stored import EXP_ERROR, _subtract_gaussian
+from l1core.lasso.pruned.gram import about_centre, correlations, distance_error, distances
+from l1core.lasso.pruned.rounds import EXP_ERROR
+from l1core.lasso.pruned.stored import _subtract_gaussian
 from l1core.neighbors.search import nearest, within
 
 
@@ -51,7 +52,7 @@ def test_stored_distances_are_within_the_bound_that_was_planned_for(seed, coarse
     matrix = (stored.coarse * stored.unit if coarse else stored.fine)[: len(X), : len(X)]
     assert matrix.min() >= 0
     assert (abs(matrix - truth) <= stored.error + FLOAT32 * truth + 1e-37).all()
-    assert stored.error < 4 * distance_errors(X)[not coarse]
+    assert stored.error < 4 * distance_error(X.shape[1], coarse) * about_centre(X)[1].max()
 
 
 @pytest.mark.parametrize("pairs", [False, True])

@@ -15,7 +15,7 @@ from l1core._numeric.work import (
 )
 from l1core.lasso.problem import make_problem
 from l1core.lasso.pruned import factor, screens
-from l1core.lasso.solve import SOLVERS
+from l1core.lasso.solve import SOLVERS, Solver
 from tests.reference import awkward, objectives, violation
 
 DIGITS = load_digits().data
@@ -78,8 +78,9 @@ def test_distance_bounds_miss_no_candidate(options):
 @pytest.mark.parametrize("coarse", [False, True])
 @pytest.mark.parametrize("options", [{}, {"l2": 0}, {"sigma_factor": 0.4}, {"l2": 0.1, "positive": False}])
 @pytest.mark.parametrize("columns", [5, 13, 200])
-def test_stored_distances_miss_no_candidate(monkeypatch, columns, options, coarse):
-    monkeypatch.setattr("l1core.lasso.solve.choose_screen", lambda *_: screens.Plan("stored", coarse))
+@pytest.mark.parametrize("screen", ["stored", "centroids"])
+def test_rounded_distances_miss_no_candidate(monkeypatch, screen, columns, options, coarse):
+    monkeypatch.setattr("l1core.lasso.solve.choose_screen", lambda *_: screens.Plan(screen, coarse))
     rng = np.random.default_rng(columns)
     X = rng.normal(size=(330, columns)) * rng.choice([0.3, 1], (330, 1))
     for graph in lasso_graphs(X, [0.3, 0.1, 0.02], kernel="gaussian", **options):
@@ -90,13 +91,36 @@ def test_distances_are_stored_in_int16_only_if_that_suits_the_narrowest_width(mo
     monkeypatch.setattr(screens, "PAIRS_PAY", True)
     X = np.random.default_rng(0).normal(size=(300, 20))
 
-    def plan(X):
+    def plan(X, memory=screens.MEMORY):
         design = make_problem(X, "gaussian", l2=1, positive=True).design
-        return screens.choose_screen(design, np.arange(len(X)), 0.2, screens.MEMORY)
+        return screens.choose_screen(design, np.arange(len(X)), 0.2, memory)
 
     assert plan(X) == screens.Plan("stored", coarse=True)
+    assert plan(X, memory=0) == screens.Plan("centroids", coarse=True)
     assert plan(np.vstack([X, 1e-2 * X[:30]])) == screens.Plan("stored")
     assert plan(np.vstack([X, 1e-8 * X[:30]])) == screens.Plan("nearby")
+
+
+@pytest.mark.parametrize("options", [{}, {"sigma": 25.0}, {"positive": False}])
+def test_many_wide_points_and_new_ones_need_no_stored_matrix(options):
+    graph = lasso_graph(DIGITS[:1300], kernel="gaussian", memory=0, **options)
+    assert_exact(DIGITS[:1300], graph)
+    design = graph.problem.with_new_points(DIGITS[1300:1340])
+    nodes, lams = np.arange(1300, 1340), np.full((40, 1), graph.recipe.lam)
+    assert screens.choose_screen(design, nodes, graph.recipe.lam, screens.MEMORY).name == "centroids"
+    (plain,) = Solver("cd").solve(graph.problem, design, nodes, lams)
+    assert abs(graph.code(DIGITS[1300:1340]) - plain.weights).max() < 1e-8
+
+
+def test_a_lambda_lost_in_rounding_does_not_pass_for_a_crowded_node(monkeypatch):
+    monkeypatch.setattr("l1core.lasso.pruned.chunks.MAX_DENSE_SUPPORT", 150)
+    rng = np.random.default_rng(0)
+    far = 20 * np.eye(20) + np.diag(np.r_[np.linspace(-14, -13, 18), -8, -7.5])
+    X = np.vstack([rng.normal(size=(1000, 20)) / 2, far])
+    graph = lasso_graph(X, 0.3, sigma=2.2, connect=True)
+    assert graph.lam.min() < 1e-5
+    assert graph.coefficients.getnnz(axis=1).all()
+    assert_exact(X, graph)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -39,8 +39,8 @@ class Candidates(NamedTuple):
     length: float
 
     @classmethod
-    def of(cls, points: np.ndarray, coarse: bool) -> "Candidates":
-        packed = pack(points, coarse)
+    def of(cls, points: np.ndarray, coarse: bool, centre: np.ndarray | None = None) -> "Candidates":
+        packed = pack(points, coarse, centre)
         return cls(packed, float(packed.errors.max()), float(packed.lengths.max()))
 
 
@@ -83,8 +83,9 @@ def open_block(design: Design, block: Block, live: int, surplus: int, floor: flo
     for b in block.live[:live]:
         ws = pick(block.sets, b)
         state = ws.state[0]
-        residual(ws.residual, design, state.node, ws.member[: state.active], ws.table[WEIGHT])
-        copy(block.residuals[count], ws.residual)
+        if not design.gaussian:
+            residual(ws.residual, design, state.node, ws.member[: state.active], ws.table[WEIGHT])
+            copy(block.residuals[count], ws.residual)
         bar = floor * block.batch.lams[state.position, state.step] if state.breadth < n else -1.0
         block.live[count] = b
         count += open_list(ws, min(surplus * wanted(design, ws), n), bar)

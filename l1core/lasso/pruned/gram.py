@@ -86,26 +86,21 @@ def correlations(points: np.ndarray, coarse: bool) -> Stored:
     return NOTHING_STORED._replace(fine=matrix, error=error)
 
 
-def _about_centre(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def about_centre(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean of some of the points, and each point's squared distance from it."""
     centre, squares = points[:: max(1, len(points) // 200)].mean(axis=0), np.empty(len(points))
     squared_distances(squares, centre, points, np.arange(len(points), dtype=np.int32))
     return centre, squares
 
 
-def _fine_error(points: np.ndarray, squares: np.ndarray) -> float:
-    return float(4 * (points.shape[1] + 3) * FLOAT64 * squares.max())
-
-
-def distance_errors(points: np.ndarray) -> tuple[float, float]:
-    """About the ``error`` that `distances` would have, coarse and fine."""
-    _, squares = _about_centre(points)
-    return (2 * unit_error(points.shape[1], True) + 2 / LEVELS) * squares.max(), _fine_error(points, squares)
+def distance_error(columns: int, coarse: bool) -> float:
+    """About the ``error`` of `distances`, for points within 1 of their centre."""
+    return 2 * unit_error(columns, True) + 2 / LEVELS if coarse else 4 * (columns + 3) * FLOAT64
 
 
 def distances(points: np.ndarray, coarse: bool) -> Stored:
     """The squared distances between points whose spread is about 1."""
-    centre, squares = _about_centre(points)
+    centre, squares = about_centre(points)
     if coarse:
         unit = max(4 * float(squares.max()), 1e-20) / LEVELS
         matrix, error = _products(pack(points, True, centre), np.int16, -2 / unit, squares / unit)
@@ -122,4 +117,6 @@ def distances(points: np.ndarray, coarse: bool) -> Stored:
         _mirror(matrix, start, end, start, len(matrix))
 
     parallel_map(fill, range(0, n, 2 * BAND))
-    return NOTHING_STORED._replace(fine=matrix, error=_fine_error(points, squares))
+    return NOTHING_STORED._replace(
+        fine=matrix, error=distance_error(points.shape[1], False) * float(squares.max())
+    )

@@ -1,6 +1,6 @@
 """The life of one node: screen, solve the working set, and stop once bounds certify everything outside it.
 
-A screen (see `stored`, `blocks` and `nearby`) calls `begin`, and then for as long as the node needs it
+A screen (see `stored`, `blocks`, `centroids` and `nearby`) calls `begin`, and then for as long as the node needs it
 `open_list`, fills the list, and calls `advance`.
 """
 
@@ -39,6 +39,8 @@ TOLERANCE, CERTIFIED = 1e-10, 1e-7
 MAX_ROUNDS, MAX_POLISHES = 2000, 5
 # A list takes the scores above this share of lambda.
 FLOOR = 0.75
+# A bound on the error of a screen's exponential.
+EXP_ERROR = 1e-5
 # Members whose points stay in the cache while the support goes by.
 CACHED_MEMBERS = 64
 
@@ -100,6 +102,16 @@ def total_weight(ws: WorkSet) -> float:
     for at in range(0, ws.state[0].active, 8):
         total = total + absolute(load(ws.table[WEIGHT], at), False)
     return 1 + sum_lanes(total)
+
+
+@inlined
+def uses_centroid(design: Design, ws: WorkSet) -> bool:
+    """Whether a Gaussian screen is to bound the node's scores from above with two exponentials a candidate.
+
+    By Jensen's inequality, the support's mean similarity to a candidate is at least that at its mean squared
+    distance. A node for which that is too loose asks for a wider list, and then gets true scores.
+    """
+    return design.positive and ws.state[0].breadth == 1 and total_weight(ws) > 1
 
 
 @inlined

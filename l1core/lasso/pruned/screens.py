@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1core._numeric.products import PAIRS_PAY, unit_error
+from l1core._numeric.products import FLOAT32, PAIRS_PAY, unit_error
 from l1core._numeric.work import parallel_map, stop_flag
 from l1core.lasso.design import Design
 from l1core.lasso.jobs import gather
 from l1core.lasso.problem import Problem
 from l1core.lasso.pruned.blocks import BlockScreen, Candidates
 from l1core.lasso.pruned.bounded import BoundedScreen, paying_rank
+from l1core.lasso.pruned.centroids import CentroidScreen
 from l1core.lasso.pruned.chunks import Screen, solve_chunk
-from l1core.lasso.pruned.gram import correlations, distance_errors, distances
+from l1core.lasso.pruned.gram import about_centre, correlations, distance_error, distances
 from l1core.lasso.pruned.nearby import NearbyScreen
 from l1core.lasso.pruned.stored import StoredScreen
+from l1core.neighbors.search import TREE_COLUMNS
 
 # Bytes that an N x N matrix may take: enough for 16,384 points in int16, and 11,585 in float32.
 MEMORY = 512 << 20
@@ -23,8 +25,8 @@ MEMORY = 512 << 20
 BOUND_NODES, BOUND_COLUMNS, PILOT = 8192, 128, 24
 # int16 is used while its rounding is under this share of lambda.
 COARSE_SHARE = 0.02
-# Under the Gaussian kernel the rounding grows as a node's width narrows, and the narrowest may have this share.
-NARROWEST_SHARE = 0.1
+# Distances in float64 are computed for all pairs only if this share of the nodes is to be solved.
+FINE_NODES = 1 / 16
 
 
 class Plan(NamedTuple):
@@ -40,22 +42,29 @@ def _storable(design: Design, coarse: bool, memory: int) -> bool:
     return (2 if coarse else 4) * n * n <= memory and len(design.points) == n
 
 
-def _gaussian_plan(design: Design, lam: float, memory: int) -> Plan:
-    gamma = design.gamma
-    in_range = 1e-30 < gamma.min() <= gamma.max() < 1e30  # of float32
-    if design.points.shape[1] > 4 and in_range and _storable(design, True, memory):
-        coarse_error, fine_error = distance_errors(design.points)
-        if PAIRS_PAY and design.positive and 1e-4 + gamma.max() * coarse_error < NARROWEST_SHARE * lam:
-            return Plan("stored", coarse=True)
-        if _storable(design, False, memory) and 1e-4 + gamma.max() * fine_error < lam / 20:
-            return Plan("stored")
-    return Plan("nearby")
+def _gaussian_plan(design: Design, count: int, lam: float, memory: int) -> Plan:
+    columns, gamma = design.points.shape[1], design.gamma
+    if columns <= 4 or not 1e-30 < gamma.min() <= gamma.max() < 1e30:  # the range of float32
+        return Plan("nearby")
+    # The errors in a similarity at the narrowest width, from int16 products and from float32 and float64 ones.
+    gain = gamma.max() * about_centre(design.points)[1].max()
+    in_float32 = 2 * unit_error(columns, False) + 16 * FLOAT32
+    errors = 1e-4 + gain * np.array(
+        [distance_error(columns, True), in_float32, distance_error(columns, False)]
+    )
+    # As lam |w|_1 is at most 1/2, this keeps the error of every score under half of lambda.
+    tolerable = errors < lam * lam / (1 + 2 * lam)
+    coarse = bool(PAIRS_PAY and tolerable[0])
+    worth_storing = coarse or (errors[2] < lam / 20 and count >= FINE_NODES * len(design.ridge))
+    if worth_storing and _storable(design, coarse, memory):
+        return Plan("stored", coarse)
+    return Plan("centroids", coarse) if columns > TREE_COLUMNS and tolerable[1] else Plan("nearby")
 
 
 def choose_screen(design: Design, nodes: np.ndarray, lam: float, memory: int) -> Plan:
     """Choose by the data's shape and the smallest lambda."""
     if design.gaussian:
-        return _gaussian_plan(design, lam, memory)
+        return _gaussian_plan(design, len(nodes), lam, memory)
     n, columns = len(design.ridge), design.points.shape[1]
     coarse = PAIRS_PAY and unit_error(columns, True) < COARSE_SHARE * lam
     storable = _storable(design, coarse, memory)
@@ -77,6 +86,8 @@ def _build(plan: Plan, design: Design) -> Screen:
         return StoredScreen((distances if design.gaussian else correlations)(design.points, coarse))
     if name == "nearby":
         return NearbyScreen.build(design)
+    if name == "centroids":
+        return CentroidScreen.build(design, coarse)
     if name == "bounded":
         return BoundedScreen.reduced(design, rank, coarse)
     return BlockScreen(Candidates.of(design.points[: len(design.ridge)], coarse))

@@ -23,6 +23,7 @@ from l1core.lasso.design import Design
 from l1core.lasso.jobs import UNFINISHED
 from l1core.lasso.pruned.gram import LEVELS
 from l1core.lasso.pruned.rounds import (
+    EXP_ERROR,
     FLOOR,
     Batch,
     Scratch,
@@ -31,12 +32,11 @@ from l1core.lasso.pruned.rounds import (
     open_list,
     stored_error,
     total_weight,
+    uses_centroid,
     wanted,
 )
 from l1core.lasso.pruned.shortlist import offer, trim
 from l1core.lasso.pruned.workset import WEIGHT, Stored, WorkSet, allocate, pick
-
-EXP_ERROR = 1e-5
 
 
 @hot
@@ -141,9 +141,7 @@ def _score(design: Design, ws: WorkSet, scratch: Scratch) -> float:
     rounding = (k + 4) * FLOAT32 * total
     if not design.gaussian:
         return rounding + _subtract_rows(scores, ws.stored, rows, weights, pairs)
-    if design.positive and state.breadth == 1 and total > 1:
-        # By Jensen's inequality, the support's mean similarity is at least that at its mean squared distance. So
-        # one exponential stands for all. Where that is too loose, the node asks for a wider list and gets scores.
+    if uses_centroid(design, ws):
         lost = _subtract_rows(scores, ws.stored, rows[:k], weights[:k], pairs)
         rate, mass = fill(np.float32(gamma * LOG2_E / (total - 1))), fill(np.float32(1 - total))
         for at in range(0, len(scores), 16):
