@@ -42,12 +42,13 @@ def _storable(design: Design, coarse: bool, memory: int) -> bool:
     return (2 if coarse else 4) * n * n <= memory and len(design.points) == n
 
 
-def _gaussian_plan(design: Design, count: int, lam: float, memory: int) -> Plan:
-    columns, gamma = design.points.shape[1], design.gamma
+def _gaussian_plan(design: Design, nodes: np.ndarray, lam: float, memory: int) -> Plan:
+    n, columns, gamma = len(design.ridge), design.points.shape[1], design.gamma[nodes]
     if columns <= 4 or not 1e-30 < gamma.min() <= gamma.max() < 1e30:  # the range of float32
         return Plan("nearby")
     # The errors in a similarity at the narrowest width, from int16 products and from float32 and float64 ones.
-    gain = gamma.max() * about_centre(design.points)[1].max()
+    _, squares = about_centre(design.points)
+    gain = (gamma * np.maximum(squares[nodes], squares[:n].max())).max()
     in_float32 = 2 * unit_error(columns, False) + 16 * FLOAT32
     errors = 1e-4 + gain * np.array(
         [distance_error(columns, True), in_float32, distance_error(columns, False)]
@@ -55,7 +56,7 @@ def _gaussian_plan(design: Design, count: int, lam: float, memory: int) -> Plan:
     # As lam |w|_1 is at most 1/2, this keeps the error of every score under half of lambda.
     tolerable = errors < lam * lam / (1 + 2 * lam)
     coarse = bool(PAIRS_PAY and tolerable[0])
-    worth_storing = coarse or (errors[2] < lam / 20 and count >= FINE_NODES * len(design.ridge))
+    worth_storing = coarse or (errors[2] < lam / 20 and len(nodes) >= FINE_NODES * n)
     if worth_storing and _storable(design, coarse, memory):
         return Plan("stored", coarse)
     return Plan("centroids", coarse) if columns > TREE_COLUMNS and tolerable[1] else Plan("nearby")
@@ -64,7 +65,7 @@ def _gaussian_plan(design: Design, count: int, lam: float, memory: int) -> Plan:
 def choose_screen(design: Design, nodes: np.ndarray, lam: float, memory: int) -> Plan:
     """Choose by the data's shape and the smallest lambda."""
     if design.gaussian:
-        return _gaussian_plan(design, len(nodes), lam, memory)
+        return _gaussian_plan(design, nodes, lam, memory)
     n, columns = len(design.ridge), design.points.shape[1]
     coarse = PAIRS_PAY and unit_error(columns, True) < COARSE_SHARE * lam
     storable = _storable(design, coarse, memory)
