@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from l1core._numeric.work import stage
+from l1core._numeric.work import serial_blas, stage
 from l1core.data.arrays import as_option, as_positive
 from l1core.data.compaction import Compaction, compact
 from l1core.data.wording import counted
@@ -98,6 +98,7 @@ def solve(
         return solve_path(recipes, problem, points.preparation, compaction, solver) if recipes else []
 
 
+@serial_blas()  # its idle threads would spin on the cores that the solver is about to need
 def _resolve_problem(recipe: "Recipe", points: Points) -> "Recipe":
     """Resolve all but lambda, whose default depends on the rest."""
     kernel = as_option("kernel", recipe.kernel, ("auto", "linear", "gaussian"))
