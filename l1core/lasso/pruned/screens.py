@@ -27,6 +27,8 @@ BOUND_NODES, BOUND_COLUMNS, PILOT = 8192, 128, 24
 COARSE_SHARE = 0.02
 # Distances in float64 are computed for all pairs only if this share of the nodes is to be solved.
 FINE_NODES = 1 / 16
+# What exponentials and sums in float32 add to the error of a Gaussian similarity.
+SCREEN_ERROR = 1e-4
 
 
 class Plan(NamedTuple):
@@ -46,20 +48,19 @@ def _gaussian_plan(design: Design, nodes: np.ndarray, lam: float, memory: int) -
     n, columns, gamma = len(design.ridge), design.points.shape[1], design.gamma[nodes]
     if columns <= 4 or not 1e-30 < gamma.min() <= gamma.max() < 1e30:  # the range of float32
         return Plan("nearby")
-    # The errors in a similarity at the narrowest width, from int16 products and from float32 and float64 ones.
+    # A squared distance's error grows with the points' spread, and a narrow width magnifies it.
     _, squares = about_centre(design.points)
-    gain = (gamma * np.maximum(squares[nodes], squares[:n].max())).max()
-    in_float32 = 2 * unit_error(columns, False) + 16 * FLOAT32
-    errors = 1e-4 + gain * np.array(
-        [distance_error(columns, True), in_float32, distance_error(columns, False)]
-    )
-    # As lam |w|_1 is at most 1/2, this keeps the error of every score under half of lambda.
-    tolerable = errors < lam * lam / (1 + 2 * lam)
-    coarse = bool(PAIRS_PAY and tolerable[0])
-    worth_storing = coarse or (errors[2] < lam / 20 and len(nodes) >= FINE_NODES * n)
+    gain = float((gamma * np.maximum(squares[nodes], squares[:n].max())).max())
+    int16 = SCREEN_ERROR + gain * distance_error(columns, True)
+    float32 = SCREEN_ERROR + gain * (2 * unit_error(columns, False) + 16 * FLOAT32)
+    float64 = SCREEN_ERROR + gain * distance_error(columns, False)
+    # As lam |w|_1 is at most 1/2, similarities that are right to within this give scores within half of lambda.
+    tolerable = lam * lam / (1 + 2 * lam)
+    coarse = PAIRS_PAY and int16 < tolerable
+    worth_storing = coarse or (float64 < lam / 20 and len(nodes) >= FINE_NODES * n)
     if worth_storing and _storable(design, coarse, memory):
         return Plan("stored", coarse)
-    return Plan("centroids", coarse) if columns > TREE_COLUMNS and tolerable[1] else Plan("nearby")
+    return Plan("centroids", coarse) if columns > TREE_COLUMNS and float32 < tolerable else Plan("nearby")
 
 
 def choose_screen(design: Design, nodes: np.ndarray, lam: float, memory: int) -> Plan:

@@ -115,7 +115,7 @@ def _subtract_rows(
 
 
 @inlined
-def _add_similarities(
+def _subtract_similarities(
     scores: np.ndarray, stored: Stored, rows: np.ndarray, weights: np.ndarray, gamma: float
 ) -> None:
     for a in range(0, len(rows), STREAMS):
@@ -150,7 +150,7 @@ def _score(design: Design, ws: WorkSet, scratch: Scratch) -> float:
         rows, weights = rows[k:], weights[k:]
     else:
         scores[:] = 0
-    _add_similarities(scores, ws.stored, rows, weights, gamma)
+    _subtract_similarities(scores, ws.stored, rows, weights, gamma)
     return rounding + EXP_ERROR * total
 
 
@@ -163,7 +163,7 @@ def _solve_nodes(design: Design, ws: WorkSet, batch: Batch) -> None:
             if not open_list(ws, wanted(design, ws), FLOOR * batch.lams[i, -1] - margin):
                 break
             offer(ws.short, batch.scratch.scores[: len(design.ridge)], 0, design.positive)
-            if 4 * ws.short.size[0] > 5 * ws.short.size[1]:
+            if ws.short.size[0] > 1.25 * ws.short.size[1]:  # a few too many cost less than trimming
                 trim(ws.short, design.positive)
             if not advance(design, ws, margin, batch):
                 break
@@ -173,6 +173,7 @@ def _solve_nodes(design: Design, ws: WorkSet, batch: Batch) -> None:
 
 @hot
 def _solve(design: Design, sets: WorkSet, batch: Batch) -> None:
+    """Only hands on its tuples, which an entry would copy again at every call."""
     _solve_nodes(design, pick(sets, 0), batch)
 
 

@@ -71,7 +71,7 @@ class WorkSet(NamedTuple):
     state: np.ndarray
     member: np.ndarray  # candidate numbers
     table: np.ndarray  # rows by member, which end in a vector of zeros
-    columns: np.ndarray  # K + ridge, between the active and all members; so do these rows
+    columns: np.ndarray  # K + ridge from each active member to all, and a vector of zeros
     factor: np.ndarray  # of the active block; see `factor`
     residual: np.ndarray  # scratch, as long as a point
     short: Shortlist  # where a screen puts the next members
