@@ -23,6 +23,7 @@ from l1core.lasso.design import Design
 from l1core.lasso.jobs import UNFINISHED
 from l1core.lasso.pruned.gram import LEVELS
 from l1core.lasso.pruned.rounds import (
+    EXP_ERROR,
     FLOOR,
     Batch,
     Scratch,
@@ -31,12 +32,11 @@ from l1core.lasso.pruned.rounds import (
     open_list,
     stored_error,
     total_weight,
+    uses_centroid,
     wanted,
 )
 from l1core.lasso.pruned.shortlist import offer, trim
 from l1core.lasso.pruned.workset import WEIGHT, Stored, WorkSet, allocate, pick
-
-EXP_ERROR = 1e-5
 
 
 @hot
@@ -115,7 +115,7 @@ def _subtract_rows(
 
 
 @inlined
-def _add_similarities(
+def _subtract_similarities(
     scores: np.ndarray, stored: Stored, rows: np.ndarray, weights: np.ndarray, gamma: float
 ) -> None:
     for a in range(0, len(rows), STREAMS):
@@ -141,9 +141,7 @@ def _score(design: Design, ws: WorkSet, scratch: Scratch) -> float:
     rounding = (k + 4) * FLOAT32 * total
     if not design.gaussian:
         return rounding + _subtract_rows(scores, ws.stored, rows, weights, pairs)
-    if design.positive and state.breadth == 1 and total > 1:
-        # By Jensen's inequality, the support's mean similarity is at least that at its mean squared distance. So
-        # one exponential stands for all. Where that is too loose, the node asks for a wider list and gets scores.
+    if uses_centroid(design, ws):
         lost = _subtract_rows(scores, ws.stored, rows[:k], weights[:k], pairs)
         rate, mass = fill(np.float32(gamma * LOG2_E / (total - 1))), fill(np.float32(1 - total))
         for at in range(0, len(scores), 16):
@@ -152,7 +150,7 @@ def _score(design: Design, ws: WorkSet, scratch: Scratch) -> float:
         rows, weights = rows[k:], weights[k:]
     else:
         scores[:] = 0
-    _add_similarities(scores, ws.stored, rows, weights, gamma)
+    _subtract_similarities(scores, ws.stored, rows, weights, gamma)
     return rounding + EXP_ERROR * total
 
 
@@ -165,7 +163,7 @@ def _solve_nodes(design: Design, ws: WorkSet, batch: Batch) -> None:
             if not open_list(ws, wanted(design, ws), FLOOR * batch.lams[i, -1] - margin):
                 break
             offer(ws.short, batch.scratch.scores[: len(design.ridge)], 0, design.positive)
-            if 4 * ws.short.size[0] > 5 * ws.short.size[1]:
+            if ws.short.size[0] > 1.25 * ws.short.size[1]:  # a few too many cost less than trimming
                 trim(ws.short, design.positive)
             if not advance(design, ws, margin, batch):
                 break
@@ -175,6 +173,7 @@ def _solve_nodes(design: Design, ws: WorkSet, batch: Batch) -> None:
 
 @hot
 def _solve(design: Design, sets: WorkSet, batch: Batch) -> None:
+    """Only hands on its tuples, which an entry would copy again at every call."""
     _solve_nodes(design, pick(sets, 0), batch)
 
 
