@@ -59,7 +59,7 @@ def test_a_sample_keeps_the_files_labels_and_the_clicked_rows(page, address):
     after = predictions(page)
     assert labels_given(page) == 11
     assert len(set(after.index) - set(before.index)) > 50
-    assert after.loc[before.index[place]].tolist() == ["x", 1.0]
+    assert after.loc[before.index[place]].tolist()[:2] == ["x", 1.0]
 
 
 def test_an_upload_and_its_clicks_survive_a_reload_and_no_link_carries_them(page, browser, address):

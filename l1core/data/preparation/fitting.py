@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from l1core._numeric.work import report
+from l1core._numeric.work import report, serial_blas
 from l1core.data.arrays import SPARSE_SHARE, as_dense, as_option, as_table, filled_share, has_gaps, row_peaks
 from l1core.data.duplicates import sample_distinct
 from l1core.data.preparation import signs
@@ -34,6 +34,8 @@ _BALANCED = ("robust", "common")
 SAMPLE, GLIMPSE = 2000, 1000
 
 
+# Threads that BLAS wakes here would go on spinning on the cores that the solver needs next.
+@serial_blas()
 def fit_preparation(
     X: Any, scale: str = "auto", metric: str = "auto", columns: Any = None
 ) -> tuple[Preparation, Any]:
