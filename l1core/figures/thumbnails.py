@@ -36,7 +36,9 @@ def of_pixels(data: Dataset, shades: np.ndarray) -> str:
 
 def _in_colour(data: Dataset) -> bool:
     """Whether a row holds three planes side by side, as it does if the first image files have any colour."""
-    return any(Image.open(io.BytesIO(picture)).mode == "RGB" for picture in (data.thumbnails or ())[:CANDIDATES])
+    return any(
+        Image.open(io.BytesIO(picture)).mode == "RGB" for picture in (data.thumbnails or ())[:CANDIDATES]
+    )
 
 
 def typical_row(data: Dataset, rows: np.ndarray) -> int:

@@ -1,11 +1,13 @@
 """Measuring on a sample of the points which kind of graph suits them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from operator import call
 from typing import Any
 
 import numpy as np
 
+from l1core._numeric.work import parallel_map, stage
 from l1core.data.arrays import SPARSE_SHARE, as_dense, filled_share, row_squares
 from l1core.data.preparation.signs import UNCHOSEN, unchosen_share
 from l1core.graphs.subspaces import subspace_noise
@@ -36,7 +38,7 @@ class Survey:
         if self.unlike or self.sparse:
             return self.unlike
         X = self._points
-        return bool(((X.min() == X) | (X.max() == X)).all())
+        return len(np.unique(X[0])) <= 2 and bool(((X.min() == X) | (X.max() == X)).all())
 
     @cached_property
     def sparse(self) -> bool:
@@ -69,8 +71,8 @@ class Survey:
         if len(X) <= PARTNERS + 1 or len(columns) < 6:
             return 0.0
         one, other = X.take(columns[::2], axis=1), X.take(columns[1::2], axis=1)
-        averaged = _averaging_errors(one, other) + _averaging_errors(other, one)
-        rebuilt = _rebuilding_errors(one, other) + _rebuilding_errors(other, one)
+        with stage(0, 0):
+            averaged, rebuilt = np.sum(parallel_map(_errors, [(one, other), (other, one)]), axis=0)
         return float(np.median(averaged / np.maximum(rebuilt, 1e-100)))
 
     @cached_property
@@ -87,11 +89,15 @@ class Survey:
             return "linear"
         if not self.rebuilds:
             return "gaussian"
-        unit, distance = standardise(self._points), _squared_distances(self._points)
+        unit = standardise(self._points)
+        with stage(0, 0):
+            distance, similar = parallel_map(
+                call, [partial(_squared_distances, self._points), partial(_correlations, unit)]
+            )
         # A point with a copy would be rebuilt from that alone, and the graph would fall into pieces.
         if np.median(distance.min(axis=1)) < NEAR_COPY**2 * np.median(distance[:, :PROBES]):
             return "gaussian"
-        if _telling_partners(_correlations(unit), distance):
+        if _telling_partners(similar, distance):
             return "linear"
         return "gaussian" if subspace_noise(unit, np.arange(len(unit))) is None else "linear"
 
@@ -129,6 +135,10 @@ def _squared_distances(X: np.ndarray) -> np.ndarray:
     distance = squares[:PROBES, None] + squares - 2 * X[:PROBES] @ X.T
     np.fill_diagonal(distance, np.inf)
     return distance
+
+
+def _errors(halves: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    return _averaging_errors(*halves), _rebuilding_errors(*halves)
 
 
 def _averaging_errors(seen: np.ndarray, hidden: np.ndarray) -> np.ndarray:

@@ -47,17 +47,19 @@ def _save_buttons(scene: Scene, page: str, shown: list[Part]) -> None:
         "Save page": (
             lambda: saved_page(f"{PAGES[project.page]} · {stem}", shown, tab.rows),
             f"{stem}-{project.page}.html",
+            "text/html",
             "One HTML file that works offline, with the player and what hovering shows of each row.",
         ),
         "Save project": (
             lambda: write_project(project),
             f"{stem}{SUFFIX}",
+            "application/zip",  # The server would spend seconds on compressing any other type.
             "The data, settings and labels in one file. Open it on the Data page, or with `l1core FILE`.",
         ),
     }
     with st.container(horizontal=True, key="saves"):
-        for label, (content, name, help) in saves.items():
-            st.download_button(label, content, name, help=help, on_click="ignore", width="stretch")
+        for label, (content, name, kind, help) in saves.items():
+            st.download_button(label, content, name, kind, help=help, on_click="ignore", width="stretch")
 
 
 def _graph_controls(scene: Scene) -> None:
