@@ -58,7 +58,13 @@ function addPanel(stage) {
   return panel;
 }
 
-const release = ({ div, drawn }) => drawn && Plotly.purge(div);
+// Plotly fails if a plot is purged while it is being drawn, so the calls on a panel take turns.
+const inTurn = (panel, call) => (panel.turn = Promise.resolve(panel.turn).then(call, call));
+
+function release(panel) {
+  if (panel.drawn) inTurn(panel, () => Plotly.purge(panel.div));
+  panel.drawn = undefined;
+}
 
 // Axes are slow to draw, so a plot goes to the panel that already has its own. A player keeps one out of sight.
 function seat(stage, plots) {
@@ -84,16 +90,16 @@ async function draw(stage, panel) {
   const { plot, size } = panel, parts = plot.data.map((trace) => leftToPlotly(trace, plot.space));
   const traces = parts.flatMap((part) => part.traces);
   const state = [plot.layout, stage.views[plot.space], ...size, ...parts.flatMap((part) => part.identity)];
-  if (plot.space && !traces.length) {
-    release(panel);
-    panel.drawn = undefined;
-  } else if (state.length !== panel.drawn?.length || state.some((part, i) => part !== panel.drawn[i])) {
+  if (plot.space && !traces.length) release(panel);
+  else if (state.length !== panel.drawn?.length || state.some((part, i) => part !== panel.drawn[i])) {
     await stage.plotly();
     if (panel.plot !== plot) return;
-    const first = !panel.drawn, config = { displayModeBar: false, doubleClick: false, showTips: false };
+    const first = !panel.drawn, layout = layoutOf(stage, panel);
     panel.drawn = state;
-    await Plotly.react(panel.div, traces.map(fresh), layoutOf(stage, panel), config);
-    if (first && panel.drawn) followPlotly(stage, panel);
+    await inTurn(panel, async () => {
+      await Plotly.react(panel.div, traces.map(fresh), layout, { displayModeBar: false, doubleClick: false, showTips: false });
+      if (first) followPlotly(stage, panel);
+    });
   }
   paint(stage, panel);
 }
