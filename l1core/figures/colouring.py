@@ -1,11 +1,13 @@
 """Colours for points, with their legend, from any one value a point."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from l1core.data.wording import rounded
 from l1core.figures import style
 from l1core.figures.plot import Key
 from l1core.figures.points import class_keys, class_marker
@@ -14,6 +16,7 @@ from l1core.figures.points import class_keys, class_marker
 FEW_VALUES = len(style.COLOURS)
 MISSING = "blank"
 _ISO_DATE, _EPOCH = r"\d{4}-\d\d-\d\d", pd.Timestamp(0)
+_four_digits = partial(rounded, digits=4)
 
 
 class Colouring(NamedTuple):
@@ -35,7 +38,7 @@ def by_category(title: str, codes: np.ndarray, names: Sequence[str], none: str =
 
 
 def by_number(
-    title: str, values: np.ndarray, span: tuple[float, float], name: Callable[[float], str] = "{:.4g}".format
+    title: str, values: np.ndarray, span: tuple[float, float], name: Callable[[float], str] = _four_digits
 ) -> Colouring:
     """A scale from one end of ``span`` to the other. Values beyond it get its ends' colours, and NaN is grey."""
     low, high = span

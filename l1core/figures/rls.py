@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from l1core.data.wording import rounded
 from l1core.figures import style
 from l1core.figures.plot import Key, Plot, Step
 from l1core.figures.points import Map, class_keys, class_marker
@@ -214,7 +215,7 @@ def rls_steps(
             )
             if where.family and len(fits) == 1:
                 plots.append(where.plot(_points(where, given, fit.labels), "The predictions", "on the graph"))
-            sums.append(f"{fit.loss:.2g} + {fit.penalty:.2g} + {fit.smoothness:.2g} at μ = {fit.mu:.3g}")
+            sums.append(f"{fit.loss:.2g} + {fit.penalty:.2g} + {fit.smoothness:.2g} at μ = {rounded(fit.mu)}")
         fit = path[min(i, len(path) - 1)]
         marks = style.dots(
             [fit.mu] * 3, [getattr(fit, term) for term in TERMS], [c for _, c, _ in TERMS.values()], 10

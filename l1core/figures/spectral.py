@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from l1core.data.projection import project
-from l1core.data.wording import counted
+from l1core.data.wording import counted, rounded
 from l1core.figures import style
 from l1core.figures.graphs import BACKDROP, CROSS_KEY, backdrop, edge_layers
 from l1core.figures.matrices import confusion_plot, matrix_plot
@@ -90,7 +90,7 @@ class SpectralStory:
                 [affinity, self._bare],
                 "Affinity",
                 "As a matrix, a good cluster is a block on the diagonal with little beside it.",
-                f"d = A·1, from {degrees.min():.3g} to {degrees.max():.3g}",
+                f"d = A·1, from {rounded(degrees.min())} to {rounded(degrees.max())}",
             ),
             Step(
                 [matrix_plot(L, order, self.name, f"Laplacian L, {sort}"), affinity],
@@ -229,7 +229,7 @@ class SpectralStory:
                 sentence = "k-means starts from spread-out centres."
             else:
                 sentence = "Each centre moves to its points' mean, and each point joins the nearest centre."
-            formula = f"Σ ‖z<sub>i</sub> − centre‖² = {max(run.inertia[t], 0):.4g}"
+            formula = f"Σ ‖z<sub>i</sub> − centre‖² = {rounded(max(run.inertia[t], 0), 4)}"
             steps.append(
                 Step(
                     both(labels, [centres], keys, f"k-means iteration {t + 1}"),
@@ -247,9 +247,7 @@ class SpectralStory:
             extra = [confusion_plot(scores, data.classes)]
             subtitle = f"accuracy {scores.accuracy:.1%} · NMI {scores.nmi:.2f}, by the true labels"
         plot = self._map(self.where.by_class(self.result.labels), subtitle, self._keys)
-        formula = (
-            f"cut = {cuts.cut:,.4g}, ratio cut = {cuts.ratio:.3g}, normalised cut = {cuts.normalised:.3g}"
-        )
+        formula = f"cut = {rounded(cuts.cut, 4)}, ratio cut = {rounded(cuts.ratio)}, normalised cut = {cuts.normalised:.3g}"
         return Step(
             [plot, *extra],
             "Result",
@@ -268,7 +266,8 @@ def cuts_step(where: Map, name: str, affinity: sparse.csr_matrix, splits: Mappin
     for title, labels in splits.items():
         labels = labels if 2 * labels.sum() <= len(labels) else 1 - labels
         cuts, small = cut_values(sparse.csr_matrix(affinity), labels), np.flatnonzero(labels)
-        subtitle = f"{len(labels) - len(small)} + {len(small)} points · cut {cuts.cut:.2g} · normalised {cuts.normalised:.2g}"
+        sizes = f"{len(labels) - len(small)} + {len(small)} points"
+        subtitle = f"{sizes} · cut {rounded(cuts.cut)} · normalised {cuts.normalised:.2g}"
         traces = [where.by_class(labels)]
         if len(small) < 10:
             traces.append(where.outlined(small, labels[small]))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from l1core.data.wording import rounded
 from l1core.figures import style
 from l1core.figures.plot import Key, Plot
 from l1core.graphs.kinds import KINDS
@@ -16,7 +17,7 @@ BEST_KEY = Key("best setting", style.INK, "★", 17)
 
 def _ticks(name: str, values: Any) -> dict[str, Any]:
     """An axis that spaces the values evenly, as they were tried."""
-    labels = [f"{value:.3g}" for value in values]
+    labels = list(map(rounded, values))
     return style.axis(
         PARAMETERS[name],
         tickvals=list(range(len(labels))),

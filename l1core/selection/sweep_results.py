@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from l1core.data.wording import rounded
 from l1core.graphs.kinds import KINDS
 from l1core.graphs.kinds.kind import SYMBOLS
 from l1core.learn.baseline import LEVEL, compare_with_baseline
@@ -37,7 +38,7 @@ class Best(NamedTuple):
     spread: float
 
     def __str__(self) -> str:
-        at = ", ".join(f"{PARAMETERS[name]} = {value:.3g}" for name, value in self.settings.items())
+        at = ", ".join(f"{PARAMETERS[name]} = {rounded(value)}" for name, value in self.settings.items())
         score = f"{self.mean:.1%} ± {100 * self.spread:.1f}"
         return f"{score} at {at}" if at else score
 

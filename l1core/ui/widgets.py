@@ -12,6 +12,8 @@ from typing import Any
 
 import streamlit as st
 
+from l1core.data.wording import rounded
+
 OnChange = Callable[[Any], None]
 
 
@@ -94,12 +96,8 @@ def slider(
     """A slider over ``rungs`` and the value that it began with, which may lie between them."""
     mirror = _mirror(name, value, list(rungs), on_change)
     # Two rungs that print alike cannot be told apart, and the value takes precedence.
-    options = sorted({short(rung): rung for rung in (*rungs, mirror.extra_rung)}.values())
-    st.select_slider(label, options, value, short, key=f"{name}-{mirror.serial}", **looks)
-
-
-def short(value: float) -> str:
-    return f"{value:,.0f}" if isinstance(value, int) or 1000 <= value < 1e10 else f"{value:.3g}"
+    options = sorted({rounded(rung): rung for rung in (*rungs, mirror.extra_rung)}.values())
+    st.select_slider(label, options, value, rounded, key=f"{name}-{mirror.serial}", **looks)
 
 
 def component(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
+from l1core.data.wording import rounded
 from l1core.graphs.graph import Graph
 from l1core.graphs.points import Points, find_empty, put_back
 
@@ -82,7 +83,7 @@ class Kind:
         if self.main is None:
             return self.name(recipe)
         symbol, value = SYMBOLS[self.main], getattr(recipe, self.main)
-        shown = f"{value:.3g}" if isinstance(value, float) else value
+        shown = value if isinstance(value, str) else rounded(value)
         return f"{self.name(recipe) if self.title == symbol else self.title} · {symbol} = {shown}"
 
     def causes(self, recipe: "Recipe") -> dict[str, str]:
