@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from l1core._numeric.work import split_rows
+
 # The most cells of a sparse X that are made dense, and the most edges in a graph.
 MAX_DENSE_CELLS, MAX_EDGES = 250_000_000, 25_000_000
 # Points with under this share of their cells filled are worth storing sparse.
@@ -41,7 +43,7 @@ def as_points(X: Any, min_points: int = 2, *, gaps: bool = False) -> Any:
     if sparse.issparse(points):
         return _as_sparse_points(points)
     # A product would be quicker, but it wakes BLAS's threads, which then spin on the cores that the solver needs.
-    if np.isfinite(points).all():
+    if all(split_rows(lambda start, end: np.isfinite(points[start:end]).all(), points.shape)):
         return points
     if (bad := np.isinf(points) if gaps else ~np.isfinite(points)).any():
         row, column = np.argwhere(bad)[0]
@@ -82,7 +84,9 @@ def as_dense(X: Any) -> np.ndarray:
 
 def has_gaps(X: Any) -> bool:
     """Whether a checked matrix holds NaN."""
-    return not sparse.issparse(X) and bool(np.isnan(X.min(initial=0)))
+    if sparse.issparse(X):
+        return False
+    return any(split_rows(lambda start, end: np.isnan(X[start:end].min(initial=0)), X.shape))
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:

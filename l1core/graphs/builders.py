@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from l1core._numeric.work import Progress, running
-from l1core.data.arrays import as_points, as_positive, is_frame
+from l1core.data.arrays import as_positive, is_frame
 from l1core.graphs.kinds import KINDS
 from l1core.graphs.kinds.l1 import solve
 from l1core.graphs.lasso_graph import LassoGraph
@@ -122,10 +122,8 @@ def _recipe(kind: str, **settings: Any) -> Recipe:
 def _prepare(recipe: Recipe, X: Any) -> Points:
     if recipe.kind != "l1":
         recipe = replace(recipe, scale=recipe.scale or "none")
-    if is_frame(X) or isinstance(X, Points):
-        return recipe.prepare(X, copy=False)
     # These functions have no notes in which to say that gaps were filled, so an array must have none.
-    return recipe.prepare(as_points(X), copy=False)
+    return recipe.prepare(X, copy=False, fill=is_frame(X))
 
 
 def _affinity(X: Any, kind: str, **settings: Any) -> sparse.csr_matrix:

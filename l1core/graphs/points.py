@@ -91,9 +91,10 @@ def prepare(
     *,
     max_edges: int = MAX_EDGES,
     copy: bool = True,
+    fill: bool = True,
 ) -> Points:
     """Prepare ``X`` as `fit_preparation` does. Without ``copy`` the points may share its memory, so are not to be kept."""
-    preparation, points = fit_preparation(X, scale, metric, columns)
+    preparation, points = fit_preparation(X, scale, metric, columns, fill=fill)
     untouched = preparation.scaling.is_identity and preparation.metric == "euclidean"
     return Points(points.copy() if copy and untouched else points, preparation, max_edges)
 

@@ -7,7 +7,16 @@ import numpy as np
 from scipy import sparse
 
 from l1core._numeric.work import report, serial_blas
-from l1core.data.arrays import SPARSE_SHARE, as_dense, as_option, as_table, filled_share, has_gaps, row_peaks
+from l1core.data.arrays import (
+    SPARSE_SHARE,
+    as_dense,
+    as_option,
+    as_points,
+    as_table,
+    filled_share,
+    has_gaps,
+    row_peaks,
+)
 from l1core.data.duplicates import sample_distinct
 from l1core.data.preparation import signs
 from l1core.data.preparation.balance import stretch_of_numbers
@@ -37,7 +46,7 @@ SAMPLE, GLIMPSE = 2000, 1000
 # Threads that BLAS wakes here would go on spinning on the cores that the solver needs next.
 @serial_blas()
 def fit_preparation(
-    X: Any, scale: str = "auto", metric: str = "auto", columns: Any = None
+    X: Any, scale: str = "auto", metric: str = "auto", columns: Any = None, *, fill: bool = True
 ) -> tuple[Preparation, Any]:
     """Return the `Preparation` of an array, sparse matrix or DataFrame, and its points, which may share X's memory.
 
@@ -47,6 +56,7 @@ def fit_preparation(
     metric : one of `METRICS`. "auto" is the cosine for text and counts and, if the scale is "auto" too, for
         embeddings.
     columns : a treatment from `TREATMENTS` for any column, by its name or position.
+    fill : whether NaN stands for a missing number. If not, ``X`` is a matrix, in which NaN is an error.
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"age": [20, 30, None, 50], "town": ["Ayr", "Ely", "Ely", "Ayr"]})
@@ -55,7 +65,7 @@ def fit_preparation(
     """
     as_option("scale", scale, SCALINGS)
     as_option("metric", metric, METRICS)
-    table = as_table(X)
+    table = as_table(X) if fill else as_points(X)
     report()
     # Zeros are worth leaving out only if there are many, and the textbook scalings leave none.
     if sparse.issparse(table) and (filled_share(table) >= SPARSE_SHARE or scale in ("zscore", "range")):
@@ -63,7 +73,7 @@ def fit_preparation(
     plan = plan_columns(table, columns)
     numeric = plan.positions("", *NUMERIC)
     values = numbers_at(table, numeric)
-    gaps = _count_gaps(values, numeric, plan)
+    gaps = _count_gaps(values, numeric, plan) if fill else 0
     looked_at = scale in ("auto", *_BALANCED) or plan.has("scaled") or gaps > 0
     # Otherwise the sample only serves to fill the gaps of new rows, and a few rows are quicker to keep.
     sample = _sample(values) if looked_at else values[:: max(1, values.shape[0] // 200)].copy()
