@@ -83,7 +83,7 @@ class Kind:
         if self.main is None:
             return self.name(recipe)
         symbol, value = SYMBOLS[self.main], getattr(recipe, self.main)
-        shown = value if isinstance(value, str) else rounded(value)
+        shown = rounded(value) if isinstance(value, float) else value
         return f"{self.name(recipe) if self.title == symbol else self.title} · {symbol} = {shown}"
 
     def causes(self, recipe: "Recipe") -> dict[str, str]:
