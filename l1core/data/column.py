@@ -60,7 +60,8 @@ class Column:
     def levels(self) -> Counter:
         """How often each value occurs: numbers in a column of numbers, and otherwise text."""
         if self.is_numeric:
-            return Counter(self.known.tolist())
+            values, times = np.unique(self.known, return_counts=True)
+            return Counter(dict(zip(values.tolist(), times.tolist(), strict=True)))
         counts = Counter(self.text)
         return Counter({cell: count for cell, count in counts.items() if cell.lower() not in MISSING})
 
