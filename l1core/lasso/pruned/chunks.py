@@ -11,8 +11,10 @@ from l1core.lasso.problem import MAX_DENSE_SUPPORT, TooDense
 from l1core.lasso.pruned.rounds import Batch, allocate_scratch
 
 CHUNK = 128
-# Up to this many nodes, the order hardly matters; beyond, they are sorted by their products with a few.
-CACHED_NODES, PIVOTS = 6000, 16
+# Up to this many nodes, or in a plane, the order hardly matters.
+CACHED_NODES = 6000
+# Wide points are sorted by their products with so many of them.
+PIVOTS = 16
 # This many nodes of a chunk may need too many neighbours, and be left unsolved, before the whole is refused.
 MAX_CROWDED = 8
 
@@ -57,9 +59,10 @@ def solve_chunk(
 
 def chunks_of(design: Design, nodes: np.ndarray) -> list[np.ndarray]:
     """Places in ``nodes``, a chunk at a time. Alike nodes go together, as they read the same memory."""
-    order = np.arange(len(nodes))
-    if len(nodes) > CACHED_NODES and design.points.shape[1] > PIVOTS:
-        pivots = design.points[np.random.default_rng(0).choice(nodes, PIVOTS)]
-        order = KDTree((design.points @ pivots.T)[nodes], leafsize=32, compact_nodes=False).indices
+    order, places = np.arange(len(nodes)), design.points
+    if len(nodes) > CACHED_NODES and places.shape[1] > 2:
+        if places.shape[1] > PIVOTS:
+            places = places @ places[np.random.default_rng(0).choice(nodes, PIVOTS)].T
+        order = KDTree(places[nodes], leafsize=32, compact_nodes=False, balanced_tree=False).indices
     # An even number of equal chunks keeps a second core busy on a few hundred nodes.
     return np.array_split(order, min(len(nodes), 2 * -(-len(nodes) // (2 * CHUNK))))
