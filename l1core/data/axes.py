@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, svds
 
-from l1core._numeric.work import report, serial_blas
+from l1core._numeric.work import report, serial_blas, split_rows
 from l1core.data.arrays import as_dense, row_peaks
 
 # Left vectors in columns, falling singular values, and right vectors in rows.
@@ -21,7 +21,7 @@ def principal_components(X: Any, count: int, seed: int = 0) -> np.ndarray:
     Each axis is signed so that its largest loading is positive.
     """
     count = min(count, *X.shape)
-    if not row_peaks(X[1:] - X[:-1]).any():
+    if all_alike(X):
         return np.zeros((X.shape[0], count))
     if sparse.issparse(X) and min(X.shape) > count + 1:
         scores, axes = _of_sparse(X, count, seed)
@@ -29,6 +29,11 @@ def principal_components(X: Any, count: int, seed: int = 0) -> np.ndarray:
         X = as_dense(X)
         scores, axes = _of_centred(X - X.mean(axis=0), count, seed)
     return scores * np.sign(axes[np.arange(count), np.abs(axes).argmax(axis=1)])
+
+
+def all_alike(X: Any) -> bool:
+    """Whether all rows are equal. The first two nearly always settle it."""
+    return not any(row_peaks(rows[1:] - rows[:-1]).any() for rows in (X[:2], X))
 
 
 @serial_blas()  # ARPACK takes thousands of small steps, at each of which threads would have to meet.
@@ -63,6 +68,13 @@ def _of_centred(X: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.nd
     return left[:, :count] * values[:count], axes[:count]
 
 
+def _product(X: Any, vectors: np.ndarray) -> np.ndarray:
+    if sparse.issparse(X):
+        return X @ vectors
+    return np.vstack(split_rows(lambda start, end: X[start:end] @ vectors, X.shape))
+
+
+@serial_blas()  # NumPy and SciPy each have a BLAS, and their threads would spin against each other.
 def randomised_svd(X: Any, count: int, rounds: int, seed: int = 0) -> SVD:
     """Approximate the leading singular triples of an array or a sparse matrix (Halko, Martinsson and Tropp)."""
 
@@ -72,7 +84,7 @@ def randomised_svd(X: Any, count: int, rounds: int, seed: int = 0) -> SVD:
     vectors = np.random.RandomState(seed).normal(size=(X.shape[1], count + SPARE))
     for _ in range(rounds):
         report()
-        vectors = independent(X.T @ independent(X @ vectors))
-    basis = linalg.qr(X @ vectors, mode="economic", check_finite=False)[0]
-    right, values, rotation = linalg.svd(X.T @ basis, full_matrices=False)
+        vectors = independent(_product(X.T, independent(_product(X, vectors))))
+    basis = linalg.qr(_product(X, vectors), mode="economic", check_finite=False)[0]
+    right, values, rotation = linalg.svd(_product(X.T, basis), full_matrices=False)
     return basis @ rotation[:count].T, values[:count], right[:, :count].T

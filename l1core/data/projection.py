@@ -7,7 +7,7 @@ from scipy import sparse
 
 from l1core._numeric.work import report
 from l1core.data.arrays import as_dense, as_option, as_points
-from l1core.data.axes import principal_components
+from l1core.data.axes import all_alike, principal_components
 
 METHODS = ("pca", "tsne")
 # t-SNE needs only the neighbours, and these survive a cut to this many principal components.
@@ -32,7 +32,7 @@ def project(X: Any, method: str = "pca", seed: int = 0) -> np.ndarray:
         X = as_dense(X) if min(X.shape) <= _TSNE_WIDTH + 1 else principal_components(X, width, seed)
     if X.shape[1] <= 2:
         return _two_columns(X)
-    if (X[0] == X).all():
+    if all_alike(X):
         return np.zeros((len(X), 2))
     if method == "pca" or len(X) < 4:
         return _two_columns(principal_components(X, 2, seed))
