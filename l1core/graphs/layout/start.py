@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import cg
 
 from l1core._numeric.work import report
 from l1core.linalg.components import components_by_size, means_by_group
-from l1core.linalg.laplacian import degrees
+from l1core.linalg.laplacian import degrees, reciprocal, rescaled
+from l1core.linalg.sparse_kernels import arrays, conjugate_gradients
 
 PIVOTS = 12
 # The guide is the reference times (L + shift)^-1, so many times over, for the springs' Laplacian L.
 SMOOTHINGS, LEAST_SHIFT, MOST_SHIFT = 4, 3e-4, 0.05
-# A solve that stops here has smoothed over so many hops, which is enough for a start.
-MOST_ITERATIONS = 150
+# A solve that stops at either of these has smoothed enough for a start.
+TOLERANCE, MOST_ITERATIONS = 1e-4, 75
 
 
 def as_reference(init: Any, n: int) -> np.ndarray:
@@ -60,26 +60,25 @@ def make_guide(springs: sparse.csr_matrix, reference: np.ndarray) -> np.ndarray:
     A group's nodes then start together, near their mean place in the reference. Unlike eigenvectors, which smooth in
     the same way, the result cannot flip or trade places when the graph changes a little.
     """
-    degree, component = degrees(springs), components_by_size(springs)
-    L = (sparse.diags(degree) - springs).astype(complex)
-    x, y = (reference / (np.abs(reference).max() or 1)).T
-    places = _standardised(x + 1j * y)  # as complex numbers, both axes are solved at once
+    A = springs.astype(float)
+    degree, component = degrees(A), components_by_size(A)
+    places = _standardised(reference / (np.abs(reference).max() or 1))
     for done in range(SMOOTHINGS):
         report(done / SMOOTHINGS)
         # The shift follows the roughness that is left, so that the slow loops of a long ring are smoothed out too.
         within = places - means_by_group(places, component)[component]
-        roughness = np.vdot(within, L @ within).real / (np.vdot(within, within).real or 1)
-        shift = np.clip(2 * roughness, LEAST_SHIFT, MOST_SHIFT)
-        system, scaling = L + shift * sparse.eye(len(degree)), sparse.diags(1 / (degree + shift))
-        places = cg(system, places - places.mean(), rtol=1e-4, maxiter=MOST_ITERATIONS, M=scaling)[0]
-    places = _standardised(places)
-    return np.array([places.real, places.imag], np.float32)
+        roughness = np.vdot(within, degree[:, None] * within - A @ within) / (np.vdot(within, within) or 1)
+        scale = (degree + np.clip(2 * roughness, LEAST_SHIFT, MOST_SHIFT)) ** -0.5
+        system, right = arrays(rescaled(A, scale, scale)), scale[:, None] * (places - places.mean(axis=0))
+        places = scale[:, None] * conjugate_gradients(system, right, TOLERANCE, MOST_ITERATIONS)[0]
+    return _standardised(places).T.astype(np.float32, order="C")
 
 
 def _standardised(places: np.ndarray) -> np.ndarray:
-    """Centre points of the complex plane, at a typical radius of 1 and with the outliers drawn in."""
-    places = places - complex(np.median(places.real), np.median(places.imag))
-    radii = np.abs(places)
+    """Centre points of the plane, at a typical radius of 1 and with the outliers drawn in."""
+    places = places - np.median(places, axis=0)
+    radii = np.hypot(*places.T)
     if not radii.any():
         return places
-    return np.sign(places) * np.arcsinh(radii / max(np.median(radii[radii > 0]), 1e-12 * radii.max()))
+    drawn_in = np.arcsinh(radii / max(np.median(radii[radii > 0]), 1e-12 * radii.max()))
+    return places * (drawn_in * reciprocal(radii))[:, None]
