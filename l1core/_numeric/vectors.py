@@ -221,6 +221,7 @@ def _define(symbol: Callable[..., Any], emit: Callable[..., Any]) -> None:
 _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
 
 
 @intrinsic

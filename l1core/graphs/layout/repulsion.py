@@ -1,12 +1,13 @@
 """The push of all nodes on each, summed over a tree as Barnes and Hut do.
 
 The nodes are sorted along a Hilbert curve and cut into leaves. Cell c of the tree is made of cells 2c and 2c + 1, and
-cell 1 is the root. The nodes of a leaf share one list of what pushes them, so the sum over it is a plain vector loop.
+cell 1 is the root. The nodes of a leaf are the lanes of one vector, and go through the tree together.
 """
 
 import numpy as np
 
-from l1core._numeric.jit import hot
+from l1core._numeric.jit import hot, inlined
+from l1core._numeric.vectors import Vector, add_product, fill, load, lowest_bit, store
 from l1core._numeric.work import split_rows
 
 LEAF = 16
@@ -14,8 +15,6 @@ LEAF = 16
 OPENING = np.float32(0.1)
 # A stale order along the curve costs time, but no accuracy.
 CURVE_BITS, SORT_EVERY = 12, 4
-# Lists are padded to a multiple of this, so that no scalar loop follows the vector one.
-PADDING = 32
 ONE, ZERO = np.float32(1), np.float32(0)
 
 
@@ -26,7 +25,7 @@ class Repulsion:
         self.leaves, self.calls = -(-n // LEAF), 0
         self.order = np.arange(n)
         self.cells = np.zeros((2 << (self.leaves - 1).bit_length(), 4), np.float32)
-        self.placed = np.empty((2, n), np.float32)
+        self.placed = np.zeros((2, self.leaves * LEAF), np.float32)
 
     def __call__(self, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each node's sums of q² v, q v and q over the vectors v from the others, with q = 1 / (1 + |v|²)."""
@@ -34,13 +33,10 @@ class Repulsion:
             self.order = _hilbert_order(xy)
         self.calls += 1
         _summarise(xy, self.order, self.placed, self.cells)
-        n = len(self.order)
-        sums = np.empty((5, n), np.float32)
+        sums = np.empty((5, len(self.order)), np.float32)
 
         def push(first: int, end: int) -> None:
-            _push(
-                self.placed, self.order, self.cells, first, end, np.empty((3, n + PADDING), np.float32), sums
-            )
+            _push(self.placed, self.order, self.cells, first, end, np.empty((5, LEAF), np.float32), sums)
 
         split_rows(push, (self.leaves, 40 * LEAF))
         return sums[:2], sums[2:4], sums[4]
@@ -88,6 +84,21 @@ def _summarise(xy: np.ndarray, order: np.ndarray, placed: np.ndarray, cells: np.
         cells[c, 3] = (1 - share) * (cells[a, 3] + share * (dx * dx + dy * dy)) + share * cells[b, 3]
 
 
+@inlined
+def _add_push(sums: tuple[Vector, ...], dx: Vector, dy: Vector, count: np.float32) -> tuple[Vector, ...]:
+    """Add the push of a body of so many nodes to the five sums."""
+    q = fill(ONE) / add_product(add_product(fill(ONE), dx, dx), dy, dy)
+    far = q * fill(count)
+    near = far * q
+    return (
+        add_product(sums[0], near, dx),
+        add_product(sums[1], near, dy),
+        add_product(sums[2], far, dx),
+        add_product(sums[3], far, dy),
+        sums[4] + far,
+    )
+
+
 @hot
 def _push(
     placed: np.ndarray,
@@ -95,11 +106,11 @@ def _push(
     cells: np.ndarray,
     first: int,
     end: int,
-    bodies: np.ndarray,
-    sums: np.ndarray,
+    scratch: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Fill in ``sums`` for the nodes of some leaves. ``bodies`` is room for a list of x, y and count."""
-    n, first_leaf = len(order), len(cells) // 2
+    """Write the five sums for the nodes of some leaves."""
+    n, first_leaf, zero = len(order), len(cells) // 2, fill(ZERO)
     for leaf in range(first, end):
         start, stop = leaf * LEAF, min(n, (leaf + 1) * LEAF)
         left = right = placed[0, start]
@@ -107,41 +118,26 @@ def _push(
         for at in range(start, stop):
             left, right = min(left, placed[0, at]), max(right, placed[0, at])
             low, high = min(low, placed[1, at]), max(high, placed[1, at])
-        size, c = 0, 1
-        while c:
+        xs, ys, c = load(placed[0], start), load(placed[1], start), 1
+        sums = zero, zero, zero, zero, fill(-ONE)  # each node also meets itself
+        while True:
             u = np.uint64(c)
             x, y = cells[u, 0], cells[u, 1]
             dx, dy = x - min(max(x, left), right), y - min(max(y, low), high)
             if cells[u, 3] < OPENING * (ONE + dx * dx + dy * dy):
-                k = np.uint64(size)
-                bodies[0, k], bodies[1, k], bodies[2, k] = x, y, cells[u, 2]
-                size += 1
+                sums = _add_push(sums, xs - fill(x), ys - fill(y), cells[u, 2])
             elif c < first_leaf:
                 c *= 2
                 continue
             else:
                 for at in range((c - first_leaf) * LEAF, min(n, (c - first_leaf + 1) * LEAF)):
-                    k, u = np.uint64(size), np.uint64(at)
-                    bodies[0, k], bodies[1, k], bodies[2, k] = placed[0, u], placed[1, u], ONE
-                    size += 1
-            # On to the next cell: up past every right child, then one to the right.
-            while c & 1:
-                c >>= 1
-            c += c > 0
-        while size % PADDING:
-            bodies[0, size] = bodies[1, size] = bodies[2, size] = ZERO
-            size += 1
-        for at in range(start, stop):
-            near_x = near_y = far_x = far_y = total = ZERO
-            for b in range(size):
-                dx, dy = placed[0, at] - bodies[0, b], placed[1, at] - bodies[1, b]
-                q = ONE / (ONE + dx * dx + dy * dy)
-                weight = q * bodies[2, b]
-                total += weight
-                near_x += weight * q * dx
-                near_y += weight * q * dy
-                far_x += weight * dx
-                far_y += weight * dy
-            i = order[at]
-            sums[0, i], sums[1, i], sums[2, i], sums[3, i] = near_x, near_y, far_x, far_y
-            sums[4, i] = total - ONE  # the list holds the node itself
+                    u = np.uint64(at)
+                    sums = _add_push(sums, xs - fill(placed[0, u]), ys - fill(placed[1, u]), ONE)
+            # On to the next cell: one to the right, and up for as long as that is a left child.
+            c = (c + 1) >> lowest_bit(c + 1)
+            if c == 1:
+                break
+        for part in range(5):
+            store(scratch[part], 0, sums[part])
+            for at in range(start, stop):
+                out[part, np.uint64(order[at])] = scratch[part, at - start]
