@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from l1core._numeric.work import split_rows
+from l1core._numeric.work import quick_map, split_rows
 
 # The most cells of a sparse X that are made dense, and the most edges in a graph.
 MAX_DENSE_CELLS, MAX_EDGES = 250_000_000, 25_000_000
 # Points with under this share of their cells filled are worth storing sparse.
 SPARSE_SHARE = 0.1
+# The most rows that `product` multiplies at a time.
+PRODUCT_ROWS = 200
 
 
 def is_frame(X: Any) -> bool:
@@ -97,6 +99,14 @@ def take_rows(X: Any, rows: np.ndarray) -> Any:
 def filled_share(X: Any) -> float:
     """The share of a matrix's cells that are not 0."""
     return (X.nnz if sparse.issparse(X) else np.count_nonzero(X)) / max(X.shape[0] * X.shape[1], 1)
+
+
+def product(X: Any, vectors: np.ndarray) -> np.ndarray:
+    """``X @ vectors`` on the package's own threads, for use under `serial_blas`. It rounds alike on any number."""
+    if sparse.issparse(X):
+        return X @ vectors
+    runs = np.array_split(X, -(-len(X) // PRODUCT_ROWS))
+    return np.vstack(quick_map(lambda rows: rows @ vectors, runs, runs[0].size))
 
 
 def row_squares(X: Any) -> np.ndarray:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, svds
 
-from l1core._numeric.work import report, serial_blas, split_rows
-from l1core.data.arrays import as_dense, row_peaks
+from l1core._numeric.work import report, serial_blas
+from l1core.data.arrays import as_dense, product, row_peaks
 
 # Left vectors in columns, falling singular values, and right vectors in rows.
 SVD = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -68,12 +68,6 @@ def _of_centred(X: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.nd
     return left[:, :count] * values[:count], axes[:count]
 
 
-def _product(X: Any, vectors: np.ndarray) -> np.ndarray:
-    if sparse.issparse(X):
-        return X @ vectors
-    return np.vstack(split_rows(lambda start, end: X[start:end] @ vectors, X.shape))
-
-
 @serial_blas()  # NumPy and SciPy each have a BLAS, and their threads would spin against each other.
 def randomised_svd(X: Any, count: int, rounds: int, seed: int = 0) -> SVD:
     """Approximate the leading singular triples of an array or a sparse matrix (Halko, Martinsson and Tropp)."""
@@ -84,7 +78,7 @@ def randomised_svd(X: Any, count: int, rounds: int, seed: int = 0) -> SVD:
     vectors = np.random.RandomState(seed).normal(size=(X.shape[1], count + SPARE))
     for _ in range(rounds):
         report()
-        vectors = independent(_product(X.T, independent(_product(X, vectors))))
-    basis = linalg.qr(_product(X, vectors), mode="economic", check_finite=False)[0]
-    right, values, rotation = linalg.svd(_product(X.T, basis), full_matrices=False)
+        vectors = independent(product(X.T, independent(product(X, vectors))))
+    basis = linalg.qr(product(X, vectors), mode="economic", check_finite=False)[0]
+    right, values, rotation = linalg.svd(product(X.T, basis), full_matrices=False)
     return basis @ rotation[:count].T, values[:count], right[:, :count].T

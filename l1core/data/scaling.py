@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from l1core._numeric.work import split_rows
 from l1core.data.arrays import as_dense
 
 # Columns share a unit if enough of them reach this share of the widest one's inner range.
@@ -98,7 +99,7 @@ def share_a_unit(X: np.ndarray) -> bool:
 
     The share falls with M because images and spectra have quiet margins, and scaling those up would add noise.
     """
-    low, high = inner_range(X)
+    low, high = np.hstack(split_rows(lambda start, end: inner_range(X[:, start:end]), X.T.shape))
     widths = (high - low)[high > low]
     return bool(np.sum(widths >= SAME_UNIT * widths.max(initial=0)) >= len(widths) ** 0.85)
 

@@ -12,7 +12,7 @@ from l1core.data.arrays import SPARSE_SHARE, as_dense, filled_share, row_squares
 from l1core.data.preparation.signs import UNCHOSEN, unchosen_share
 from l1core.graphs.subspaces import subspace_noise
 from l1core.lasso.design import standardise
-from l1core.neighbors.search import unit_of
+from l1core.neighbors.search import column_ranges, near_unit
 
 # The survey follows PROBES points among CANDIDATES, and looks at their RANK best partners.
 PROBES, CANDIDATES, RANK = 128, 2500, 20
@@ -47,8 +47,7 @@ class Survey:
     @cached_property
     def _points(self) -> np.ndarray:
         """The sample in a unit that keeps squares in range."""
-        points = as_dense(self.sample)
-        return points / unit_of(points)
+        return near_unit(as_dense(self.sample))[0]
 
     @cached_property
     def has_hubs(self) -> bool:
@@ -67,11 +66,11 @@ class Survey:
         Both are found on half of the columns and judged on the other half, where fitting by chance gains nothing.
         """
         X = self._points
-        columns = np.random.default_rng(0).permutation(np.flatnonzero(np.ptp(X, axis=0)))[:TESTED_COLUMNS]
+        columns = np.random.default_rng(0).permutation(np.flatnonzero(column_ranges(X)))[:TESTED_COLUMNS]
         if len(X) <= PARTNERS + 1 or len(columns) < 6:
             return 0.0
-        one, other = X.take(columns[::2], axis=1), X.take(columns[1::2], axis=1)
         with stage(0, 0):
+            one, other = parallel_map(partial(X.take, axis=1), [columns[::2], columns[1::2]])
             averaged, rebuilt = np.sum(parallel_map(_errors, [(one, other), (other, one)]), axis=0)
         return float(np.median(averaged / np.maximum(rebuilt, 1e-100)))
 

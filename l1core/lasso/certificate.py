@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from l1core._numeric.jit import kernel
+from l1core.data.arrays import product
 from l1core.lasso.design import NO_SELF, Design, ridge_of, similarity
 from l1core.neighbors.search import nearest
 
@@ -41,9 +42,8 @@ def entry_lambdas(design: Design, nodes: np.ndarray) -> np.ndarray:
             return np.exp(-design.gamma[nodes] * distance.min(axis=1) ** 2)
     for start in range(0, len(nodes), BLOCK):
         block, own = nodes[start : start + BLOCK], barred[start : start + BLOCK]
-        similar = design.points[block] @ design.points[:n].T
+        similar = product(design.points[:n], design.points[block].T).T
         similar[own, block[own]] = 0
-        tops[start : start + BLOCK] = (similar if design.positive else np.abs(similar, out=similar)).max(
-            axis=1
-        )
+        magnitudes = similar if design.positive else np.abs(similar, out=similar)
+        tops[start : start + BLOCK] = magnitudes.max(axis=1)
     return tops

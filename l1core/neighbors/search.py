@@ -24,15 +24,16 @@ CANCELLATION = 1e-6
 
 def unit_of(X: Any) -> float:
     """A power of two near the spread of ``X``. Dividing by it is exact and keeps squares in range."""
-    spread = np.abs(X.data).max(initial=0) if sparse.issparse(X) else _spread(X)
+    spread = np.abs(X.data).max(initial=0) if sparse.issparse(X) else column_ranges(X).max()
     return float(np.ldexp(1.0, np.frexp(spread)[1]))
 
 
-def _spread(X: np.ndarray) -> float:
+def column_ranges(X: np.ndarray) -> np.ndarray:
+    """Each column's highest value less its lowest."""
     if _suits_a_tree(X):
-        return max(map(np.ptp, X.T))  # NumPy is slow to reduce down rows that are so short
+        return np.array(list(map(np.ptp, X.T)))  # NumPy is slow to reduce down rows that are so short
     ends = split_rows(lambda start, end: (X[start:end].min(axis=0), X[start:end].max(axis=0)), X.shape)
-    return np.ptp(ends, axis=(0, 1)).max()
+    return np.ptp(ends, axis=(0, 1))
 
 
 def in_unit(X: np.ndarray, unit: float) -> np.ndarray:
@@ -42,14 +43,18 @@ def in_unit(X: np.ndarray, unit: float) -> np.ndarray:
     return out
 
 
-def _prepare(X: Any, queries: Any) -> tuple[Any, Any, float]:
+def near_unit(X: Any) -> tuple[Any, float]:
+    """``X`` divided by a power of two that brings its spread within a factor of 1,000 of 1, and that power."""
     unit = unit_of(X)
     if sparse.issparse(X):
-        points = X / unit
-    elif 1e-3 < unit < 1e3:  # near enough to 1 to save a copy
-        points, unit = np.require(X, float, ["C", "W"]), 1.0
-    else:
-        points = in_unit(X, unit)
+        return X / unit, unit
+    if 1e-3 < unit < 1e3:  # which saves a copy
+        return np.require(X, float, ["C", "W"]), 1.0
+    return in_unit(X, unit), unit
+
+
+def _prepare(X: Any, queries: Any) -> tuple[Any, Any, float]:
+    points, unit = near_unit(X)
     return points, points if queries is None else queries / unit, unit
 
 
