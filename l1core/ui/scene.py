@@ -120,7 +120,7 @@ class Scene:
         """The points, by default under the chosen scaling. Their graphs share the searches for neighbours."""
         if not self.has_points:
             raise ValueError("This needs points, and your file is a graph.")
-        options = self.preparing | {"scale": scale or self["scale"]}
+        options: dict[str, Any] = self.preparing | {"scale": scale or self["scale"]}
         return self.remember(
             "Preparing the points",
             options["scale"],

@@ -106,11 +106,11 @@ def test_pictures_replace_markers_when_zoomed_and_panning_moves_the_points(page,
 @pytest.mark.parametrize("tool", ["Box", "Lasso"])
 def test_a_selection_holds_the_points_inside_it(page, address, tool):
     b.visit(page, f"{address}/data?data=moons")
+    b.press(page, tool)
     places = np.array(b.position_of(page, None))
     (left, top), (right, bottom) = np.quantile(places, [0.2, 0.8], axis=0).round()
     across, down = ((places - [left, top]) / [right - left, bottom - top]).T
     inside = (across > 0) & (down > 0) & ((across < 1) & (down < 1) if tool == "Box" else across + down < 1)
-    b.press(page, tool)
     drag(page, (left, top), *([(right, bottom)] if tool == "Box" else [(right, top), (left, bottom)]))
     expect(page.get_by_text(f"{inside.sum()} rows selected")).to_be_visible()
     assert b.position_of(page, None) == places.tolist()
