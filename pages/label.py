@@ -15,7 +15,7 @@ from l1core.ui.selection import under_the_picture
 from l1core.ui.settings import AUTO
 from l1core.ui.stage import chart
 
-scene = begin("Label", "Answer with the keys 1 to 9. The rows that would teach the most come first.")
+scene = begin("Label", "Answer by a click or a key. The rows that would teach the most come first.")
 scene = scene.hiding_nothing_of_own().with_settings(graph=AUTO)
 graph = runs.chosen_graph(scene)
 features = runs.features(scene, graph)
