@@ -90,5 +90,5 @@ else:
     if stopped:
         bar.caption("The sweep is stopped.", width="stretch")
     else:
-        sweeps.work_a_little(sweep, key, bar)
+        sweeps.work_a_little(sweep, key, len(trials), bar)
         st.rerun()

@@ -25,7 +25,7 @@ from l1core.ui.scene import Scene
 from l1core.ui.settings import DEFAULTS
 from l1core.ui.work import cached
 
-# Seconds of work between redraws, and for which it goes on while the page is being redrawn.
+# The least seconds of work between redraws, and for which it goes on while the page is being redrawn.
 SLICE, BETWEEN_REDRAWS = 0.6, 1.0
 # The mean degrees between which ε is swept.
 DEGREES = 1, 200
@@ -166,8 +166,8 @@ def so_far(sweep: Sweep, key: Hashable) -> tuple[list[Trial], bool]:
     return [*chain.from_iterable(finished), *([] if whole else found.under_way)], whole
 
 
-def work_a_little(sweep: Sweep, key: Hashable, bar: Any) -> None:
-    """Keep the sweep going until it is time to redraw, and move the progress ``bar``."""
+def work_a_little(sweep: Sweep, key: Hashable, shown: int, bar: Any) -> None:
+    """Keep the sweep going until there are more trials to draw than are ``shown``, and move the progress ``bar``."""
     found, jobs = findings(key), sweep.jobs
 
     def work() -> None:
@@ -177,9 +177,11 @@ def work_a_little(sweep: Sweep, key: Hashable, bar: Any) -> None:
                 found.finished.append(sweep.run(jobs[number], found.under_way.append))
 
     with suppress(Abandoned), job_for(key, work, keep=False, linger=BETWEEN_REDRAWS) as job:
-        bar.progress(min(max(job.share, len(found.finished) / len(jobs)), 1.0))
-        if wait([job.future], SLICE).done:
-            job.future.result()
+        while not job.future.done():
+            bar.progress(min(max(job.share, len(found.finished) / len(jobs)), 1.0))
+            if not wait([job.future], SLICE).done and len(so_far(sweep, key)[0]) != shown:
+                return
+        job.future.result()
 
 
 def label_notes(scene: Scene, sweep: Sweep) -> list[str]:
