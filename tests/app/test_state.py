@@ -37,7 +37,7 @@ def test_mu_is_in_sight_and_stays_automatic(page, address):
         expect(control(page, "mu")).to_contain_text("(auto)")
         mu = controls(page)["mu"]
         assert mu != before
-        expect(page.locator(".formula")).to_contain_text(f"μ = {float(mu.replace(',', '')):.3g}")
+        expect(page.locator(".formula")).to_contain_text(f"at μ = {mu}")
 
 
 def test_a_links_values_are_shown_on_the_next_page(page, address):
