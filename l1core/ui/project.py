@@ -56,7 +56,7 @@ def read_project(raw: bytes) -> Project:
     try:
         archive = open_archive(raw)
         index = json.loads(archive.read(INDEX))
-        if (version := index.pop("format")) != FORMAT:
+        if (version := operator.index(index.pop("format"))) != FORMAT:
             raise DataError(
                 f"This project file has format {version}, and this l1core reads format {FORMAT}; upgrade l1core."
             )

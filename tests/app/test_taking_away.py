@@ -138,6 +138,7 @@ def changed(**fields):
         (lambda: b"a,b\n1,2\n", "not a project file"),
         (lambda: SAMPLE.read_bytes()[:-40], "damaged"),
         (lambda: changed(format=2), "format 2.*upgrade"),
+        (lambda: changed(format="1"), "damaged"),
         (lambda: changed(labels=[["5", 1]]), "damaged"),
         (lambda: changed(selected="all"), "damaged"),
         (lambda: changed(files=["a.csv", "b.csv"]), "damaged"),
